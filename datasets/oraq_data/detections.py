@@ -1,0 +1,34 @@
+"""Detections as columns: what a model gives, and what a scorer takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+ABSENT = -1
+
+
+@dataclass(frozen=True)
+class Detections:
+    """One row a detection. Boxes are pixel x1, y1, x2, y2, and NaN where there is none."""
+
+    image: NDArray[np.integer]  # [N] position in a list of image names that travels beside it
+    human_box: NDArray[np.floating]  # [N, 4]
+    object_box: NDArray[np.floating]  # [N, 4]
+    object: NDArray[np.integer]  # [N] position in the vocabulary, or ABSENT
+    verb: NDArray[np.integer]  # [N] likewise
+    score: NDArray[np.floating]  # [N]
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+    def __getitem__(self, rows: NDArray[Any]) -> Self:
+        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            *(np.concatenate([getattr(p, column.name) for p in parts]) for column in fields(cls))
+        )

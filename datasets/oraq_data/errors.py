@@ -1,0 +1,30 @@
+"""The error that users are meant to read, and how commands show it."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class OraqError(Exception):
+    """A problem that the user can mend. Its message names the cause and the next step."""
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """End a command with one message, and no traceback, when the fault is not Oraq's."""
+    try:
+        yield
+    except (OraqError, OSError) as error:
+        sys.exit(f"error: {error}")
+
+
+def explain(error: "ValidationError") -> str:
+    """Pydantic's findings, one a line, each behind the dotted key that it concerns."""
+    return "\n".join(
+        f"  {'.'.join(map(str, found['loc'])) or 'the whole'}: {found['msg']}"
+        for found in error.errors()
+    )

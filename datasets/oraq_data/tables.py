@@ -1,0 +1,35 @@
+"""The two tables that training reads. The pipeline's other tables are for people and stages."""
+
+import pyarrow as pa
+
+BOX = pa.list_(pa.float32())  # pixel x1, y1, x2, y2, inside the image and with an area
+
+# One row a human-object pair, with all of its verbs, or an active object. Sorted by image_id.
+ANNOTATIONS = pa.schema(
+    [
+        ("image_id", pa.int32()),
+        ("image", pa.string()),
+        ("human_box", BOX),  # null for an active object
+        ("object_box", BOX),  # null for an interaction without an object
+        ("object_id", pa.int32()),  # position in the vocabulary; null without object or name
+        ("object", pa.string()),
+        ("verb_ids", pa.list_(pa.int32())),
+        ("verbs", pa.list_(pa.string())),
+    ]
+)
+
+# One row an image, over all splits: row n has image_id n.
+INDEX = pa.schema(
+    [
+        ("image_id", pa.int32()),
+        ("split", pa.string()),
+        ("image", pa.string()),  # the name that detections use; unique within a split
+        ("width", pa.int32()),  # in the frame of the boxes
+        ("height", pa.int32()),
+        ("apply_exif", pa.bool_()),  # whether that frame is the one after EXIF rotation
+        ("shard", pa.int32()),  # position in the manifest's list of shards
+        ("offset", pa.int64()),  # where the image's own bytes start in that shard
+        ("size", pa.int64()),
+        ("crc32", pa.uint32()),  # zlib.crc32 of those bytes
+    ]
+)

@@ -1,0 +1,1 @@
+"""The offline half of Oraq: the stages that DVC runs, and the commands that show their work."""

@@ -1,0 +1,1 @@
+"""The training job, and the detectors that it makes."""
