@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 ABSENT = -1
+NO_BOX = (np.nan, np.nan, np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -31,4 +32,17 @@ class Detections:
     def join(cls, parts: Sequence[Self]) -> Self:
         return cls(
             *(np.concatenate([getattr(p, column.name) for p in parts]) for column in fields(cls))
+        )
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[tuple[Any, ...]]) -> Self:
+        """From tuples in the order of the fields."""
+        image, human, thing, noun, verb, score = zip(*rows, strict=True) if rows else [()] * 6
+        return cls(
+            np.array(image, dtype=np.int32),
+            np.array(human, dtype=np.float64).reshape(-1, 4),
+            np.array(thing, dtype=np.float64).reshape(-1, 4),
+            np.array(noun, dtype=np.int32),
+            np.array(verb, dtype=np.int32),
+            np.array(score, dtype=np.float64),
         )

@@ -3,10 +3,6 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from pydantic import ValidationError
 
 
 class OraqError(Exception):
@@ -20,11 +16,3 @@ def plain_errors() -> Iterator[None]:
         yield
     except (OraqError, OSError) as error:
         sys.exit(f"error: {error}")
-
-
-def explain(error: "ValidationError") -> str:
-    """Pydantic's findings, one a line, each behind the dotted key that it concerns."""
-    return "\n".join(
-        f"  {'.'.join(map(str, found['loc'])) or 'the whole'}: {found['msg']}"
-        for found in error.errors()
-    )

@@ -10,6 +10,7 @@ from oraq_data.errors import OraqError
 MAX_PIXELS = 80_000_000
 MAX_IMAGE_BYTES = 256 * 2**20
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
+SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif"}
 
 
 def open_image(content: bytes) -> Image.Image:
@@ -25,9 +26,14 @@ def open_image(content: bytes) -> Image.Image:
     return image
 
 
-def decode_image(content: bytes, *, apply_exif: bool) -> Image.Image:
-    """8-bit RGB pixels. Errors speak of "it": the caller knows the file's name."""
+def decode_image(content: bytes, *, apply_exif: bool, at_least: int | None = None) -> Image.Image:
+    """8-bit RGB pixels. Errors speak of "it": the caller knows the file's name.
+
+    With `at_least`, a JPEG may come out smaller, and sooner, as long as both sides reach it.
+    """
     image = open_image(content)
+    if at_least:
+        image.draft(None, (at_least, at_least))
     try:
         image.load()
     except (OSError, SyntaxError) as error:

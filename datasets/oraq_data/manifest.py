@@ -1,23 +1,20 @@
 """The manifest: all that passes from the pipeline to training."""
 
-import json
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic import field_validator
 
-from oraq_data.errors import OraqError, explain
+from oraq_data.errors import OraqError
+from oraq_data.files import check_version, leads_outside, read_json
+from oraq_data.settings import Settings
 from oraq_data.vocabulary import Vocabulary
 
 # Covers the manifest and every file that it lists.
 FORMAT_VERSION = 1
 
 
-class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class File(_Frozen):
+class File(Settings):
     path: str  # below the manifest's `root`
     size: int
     sha256: str
@@ -25,19 +22,18 @@ class File(_Frozen):
     @field_validator("path")
     @classmethod
     def _stays_inside(cls, path: str) -> str:
-        parts = PurePosixPath(path)
-        if parts.is_absolute() or ".." in parts.parts or ":" in path or "\\" in path:
+        if leads_outside(path) or ":" in path:
             raise ValueError(f"{path!r} leads outside the dataset's folder")
         return path
 
 
-class Split(_Frozen):
+class Split(Settings):
     images: int
     labels: str  # the label source, as results record it
     truth: File | None = None  # what `oraq_data.scoring.load_scorer` reads; None for training
 
 
-class Manifest(_Frozen):
+class Manifest(Settings):
     format_version: int = FORMAT_VERSION
     dataset: str
     root: str  # the dataset's folder, relative to the manifest; --data-root replaces it
@@ -62,19 +58,8 @@ class Manifest(_Frozen):
                 f"{path} has not been built. Run `dvc repro`, after "
                 f"`oraq-pipeline add {path.stem} ROOT` if the dataset is new."
             )
-        try:
-            content = json.loads(path.read_bytes())
-            version = content["format_version"]
-        except (ValueError, KeyError, TypeError):
-            raise OraqError(f"{path} is not an Oraq manifest. `dvc repro` writes one.") from None
-        if version != FORMAT_VERSION:
-            raise OraqError(
-                f"{path} has format version {version}, and this Oraq reads {FORMAT_VERSION}. "
-                "Upgrade Oraq."
-            )
-        try:
-            return cls.model_validate(content)
-        except ValidationError as error:
-            raise OraqError(
-                f"{path} is damaged. Delete it and run `dvc repro`.\n{explain(error)}"
-            ) from None
+        content = read_json(path)
+        if not isinstance(content, dict) or "format_version" not in content:
+            raise OraqError(f"{path} is not an Oraq manifest. `dvc repro` writes one.")
+        check_version(path, content["format_version"], FORMAT_VERSION)
+        return cls.checked(content, str(path))

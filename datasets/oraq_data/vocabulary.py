@@ -4,14 +4,18 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+
+from oraq_data.settings import Settings
 
 Task = Literal["hoi", "active"]
 
 
-class Vocabulary(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+def phrase(name: str) -> str:
+    """A class name as words. Datasets spell one class "Hair_drier" and "hair drier"."""
+    return name.replace("_", " ").strip().lower()
 
+
+class Vocabulary(Settings):
     task: Task
     objects: list[str]
     verbs: list[str] = []

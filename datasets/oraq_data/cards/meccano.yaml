@@ -1,0 +1,13 @@
+# Labelled by the annotators of Ragusa et al., "The MECCANO Dataset".
+title: MECCANO
+task: active
+recipe: kad
+priors: none
+settings:
+  # The paper gives this dataset's oracle the box alone.
+  "*": {teacher.descriptions: 0, teacher.images: 0, augment.crop_probability: 0}
+  kad: {student.backbone: resnet101}
+splits:
+  train: {format: coco, labels: "**/instances_meccano_train.json", images: "**/active_object_frames"}
+  val: {format: coco, labels: "**/instances_meccano_val.json", images: "**/active_object_frames"}
+  test: {format: coco, labels: "**/instances_meccano_test.json", images: "**/active_object_frames"}

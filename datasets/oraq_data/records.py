@@ -1,0 +1,57 @@
+"""The one record type that every download is read into."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from oraq_data.errors import OraqError
+
+Box = tuple[float, float, float, float]  # pixel x1, y1, x2, y2
+
+
+class Label(NamedTuple):
+    """A human-object pair with all of its verbs, or an active object."""
+
+    human_box: Box | None
+    object_box: Box | None
+    object: str | None
+    verbs: tuple[str, ...] = ()
+    # What scorers treat apart: a crowd region, or a pair whose subject is not a person.
+    irregular: bool = False
+
+
+@dataclass(slots=True)
+class Record:
+    name: str  # what detections call the image
+    path: str  # below the dataset's root: an image, a zip of images or a video
+    labels: list[Label] = field(default_factory=list)
+    size: tuple[int, int] | None = None  # width and height, where the labels state them
+    member: str | None = None  # the image's name in the zip
+    frame: int | None = None  # its number in the video
+
+
+class Problem(NamedTuple):
+    """Something that was skipped or repaired, or, if `fatal`, that the user must decide on."""
+
+    image: str
+    kind: str
+    detail: str
+    fatal: bool = False
+
+
+def into_pairs(relations: Iterable[Label]) -> list[Label]:
+    """Join relations between the same two boxes into one pair with several verbs."""
+    verbs: dict[Label, tuple[str, ...]] = {}
+    for relation in relations:
+        pair = relation._replace(verbs=())
+        verbs[pair] = verbs.get(pair, ()) + relation.verbs
+    return [pair._replace(verbs=its_verbs) for pair, its_verbs in verbs.items()]
+
+
+def refuse(problems: Iterable[Problem], advice: str, shown: int = 50) -> None:
+    """Stop with one message that names the fatal problems, if there are any."""
+    lines = [f"  {problem.image}: {problem.detail}" for problem in problems if problem.fatal]
+    if lines:
+        more = [f"  and {len(lines) - shown:,} more"] if len(lines) > shown else []
+        heading = f"{len(lines):,} record{'s' * (len(lines) > 1)} cannot be used:"
+        raise OraqError("\n".join([heading, *lines[:shown], *more, advice]))

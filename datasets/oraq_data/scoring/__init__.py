@@ -1,0 +1,19 @@
+"""The datasets' own scoring protocols, on whole columns at a time."""
+
+from oraq_data.detections import Detections
+from oraq_data.scoring import active, hoi, roles
+from oraq_data.scoring.precision import Scores
+from oraq_data.scoring.truth import Truth
+from oraq_data.vocabulary import Vocabulary
+
+SCORERS = {
+    "hico": hoi.score_hico,
+    "hoia": hoi.score_hoia,
+    "vcoco": roles.score_roles,
+    "coco": active.score_boxes,
+}
+
+
+def score(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Scores:
+    """Score the rows as given. Their `image` is a position in `truth.images`."""
+    return SCORERS[truth.protocol](found, truth, vocabulary)

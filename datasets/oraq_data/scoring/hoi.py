@@ -1,0 +1,82 @@
+"""HICO-DET's and HOI-A's mean average precision."""
+
+import numpy as np
+
+from oraq_data.detections import Detections
+from oraq_data.scoring.precision import (
+    Array,
+    Scores,
+    all_point,
+    best_in_group,
+    candidates,
+    class_precisions,
+    eleven_point,
+    first_claims,
+    means,
+    overlap,
+    rank_by_class,
+)
+from oraq_data.scoring.truth import Truth
+from oraq_data.vocabulary import Vocabulary
+
+
+def _interaction(verb: Array | int, noun: Array | int, vocabulary: Vocabulary) -> Array:
+    """One number for a verb with its object, or with none."""
+    return (np.asarray(noun, dtype=np.int64) + 1) * len(vocabulary.verbs) + verb
+
+
+def _matches(
+    found: Detections, true: Detections, vocabulary: Vocabulary, pad: int
+) -> tuple[Array, Array, Array]:
+    """Each detection and truth of one image and class whose boxes agree, and how well."""
+    classes = (len(vocabulary.objects) + 1) * len(vocabulary.verbs)
+    found_keys, true_keys = (
+        rows.image.astype(np.int64) * classes + _interaction(rows.verb, rows.object, vocabulary)
+        for rows in (found, true)
+    )
+    f, t = candidates(found_keys, true_keys)
+    human = overlap(found.human_box[f], true.human_box[t], pad=pad, strict=True)
+    thing = overlap(found.object_box[f], true.object_box[t], pad=pad, strict=True)
+    quality = np.where(true.object[t] < 0, human, np.minimum(human, thing))
+    close = quality >= 0.5
+    return f[close], t[close], quality[close]
+
+
+def score_hico(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Scores:
+    true = truth.rows
+    f, t, quality = _matches(found, true, vocabulary, pad=1)
+    # A detection has one choice: if its best truth is taken, it is a false positive.
+    chosen = best_in_group(f, quality)
+    hits = first_claims(f[chosen], t[chosen], found.score)
+
+    shown = np.zeros((len(truth.images), len(vocabulary.objects) + 1), dtype=bool)
+    shown[true.image, true.object] = True
+    classes = _interaction(found.verb, found.object, vocabulary)
+    true_classes = _interaction(true.verb, true.object, vocabulary)
+    order = rank_by_class(classes, found.score)
+    known = order[shown[found.image, found.object][order]]
+    default, known_object = (
+        class_precisions(classes[rows], hits[rows], true_classes, eleven_point)
+        for rows in (order, known)
+    )
+
+    groups = {}
+    subsets = [("rare", "non_rare", truth.rare), ("unseen", "seen", truth.unseen)]
+    for key, precisions in (("map", default), ("known_object_map", known_object)):
+        groups[key] = list(precisions.values())
+        for inside, outside, members in subsets:
+            if labels := {int(_interaction(verb, noun, vocabulary)) for verb, noun in members}:
+                groups[f"{key}_{inside}"] = [ap for c, ap in precisions.items() if c in labels]
+                groups[f"{key}_{outside}"] = [ap for c, ap in precisions.items() if c not in labels]
+    names = [f"{v} {o}".strip() for o in ["", *vocabulary.objects] for v in vocabulary.verbs]
+    return Scores(means(groups), {names[label]: ap for label, ap in default.items()})
+
+
+def score_hoia(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Scores:
+    # One detection takes every free truth that it matches, and counts once.
+    f, t, _ = _matches(found, truth.rows, vocabulary, pad=0)
+    hits = first_claims(f, t, found.score)
+    order = rank_by_class(found.verb, found.score)
+    precisions = class_precisions(found.verb[order], hits[order], truth.rows.verb, all_point)
+    per_class = {vocabulary.verbs[verb]: ap for verb, ap in precisions.items()}
+    return Scores(means({"map": list(per_class.values())}), per_class)
