@@ -95,7 +95,7 @@ class Card(Settings):
                 raise ValueError(f"combinations has {noun}: {verb}, which is not a listed class")
         if self.zero_shot and self.zero_shot not in self.zero_shot_splits:
             raise ValueError(f"zero_shot is one of {list(self.zero_shot_splits)}")
-        numbers = self.rare + self.zero_shot_splits.get(self.zero_shot or "", [])
+        numbers = self.rare + self.unseen_numbers
         if not all(1 <= number <= len(self.interactions) for number in numbers):
             raise ValueError("rare and zero_shot_splits number the combinations, from 1")
         return self
@@ -105,9 +105,13 @@ class Card(Settings):
         listed = [(verb, noun) for noun, verbs in self.combinations.items() for verb in verbs]
         return listed + [(verb, noun) for noun in self.objects.values() for verb in self.any_object]
 
+    @cached_property
+    def unseen(self) -> set[tuple[str, str]]:
+        return {self.interactions[number - 1] for number in self.unseen_numbers}
+
     @property
-    def unseen(self) -> list[tuple[str, str]]:
-        return [self.interactions[n - 1] for n in self.zero_shot_splits.get(self.zero_shot or "", [])]
+    def unseen_numbers(self) -> list[int]:
+        return self.zero_shot_splits[self.zero_shot] if self.zero_shot else []
 
     @property
     def test_split(self) -> str:

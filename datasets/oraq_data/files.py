@@ -61,3 +61,9 @@ def check_version(path: Path, found: object, known: int) -> None:
         raise OraqError(
             f"{path} has format version {found}, and this Oraq reads {known}. Upgrade Oraq."
         )
+
+
+def remove_partial(folder: Path) -> None:
+    """Clear away what killed writers left. Only for a folder that no one is writing to."""
+    for path in folder.glob(".*.partial"):
+        path.unlink(missing_ok=True)

@@ -11,6 +11,7 @@ MAX_PIXELS = 80_000_000
 MAX_IMAGE_BYTES = 256 * 2**20
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif"}
+IMAGENET_STATISTICS = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # mean, deviation
 
 
 def open_image(content: bytes) -> Image.Image:

@@ -33,7 +33,9 @@ class SplitFiles:
     @property
     def description(self) -> str:
         first = self.labels[0]
-        return f"{first.name if len(self.labels) == 1 else first.parent.name} ({self.source.format})"
+        return (
+            f"{first.name if len(self.labels) == 1 else first.parent.name} ({self.source.format})"
+        )
 
     def load(self, path: Path, *keys: str) -> Any:
         """A JSON label file: an object that has `keys` or, without any, a list."""

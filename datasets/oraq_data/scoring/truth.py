@@ -36,7 +36,7 @@ class Truth:
         combinations = card.vocabulary().combinations or []
         rare, unseen = (
             [combinations[number - 1] for number in numbers]
-            for numbers in (card.rare, card.zero_shot_splits.get(card.zero_shot or "", []))
+            for numbers in (card.rare, card.unseen_numbers)
         )
         return cls(card.protocol, names, Detections.from_rows(list(rows)), rare, unseen)
 

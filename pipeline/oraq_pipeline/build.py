@@ -1,0 +1,112 @@
+"""One dataset's build in a workspace: its settings, and where its files lie."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from oraq_data.card import Card, load_card
+from oraq_data.errors import OraqError
+from oraq_data.files import replacing
+from oraq_data.settings import read_yaml
+from oraq_data.vocabulary import Vocabulary
+from oraq_pipeline.cache import Cache
+from oraq_pipeline.media import Media
+from oraq_pipeline.params import Dataset, Params
+
+PARAMS = Path("params.yaml")
+TABLES = (
+    *("images", "annotations", "problems", "scenes", "neighbors"),
+    *("words", "descriptions", "prior_images", "index"),
+)
+VECTOR = pa.list_(pa.float32())
+
+Vectors = NDArray[np.float32]
+
+
+def read_params() -> Params:
+    if not PARAMS.is_file():
+        raise OraqError(
+            f"{Path.cwd()} is no workspace: it has no params.yaml. Change to one, or make one "
+            "with `oraq-pipeline init DIR`."
+        )
+    return Params.checked(read_yaml(PARAMS), str(PARAMS))
+
+
+@dataclass(frozen=True)
+class Build:
+    name: str
+    params: Params
+
+    @classmethod
+    def open(cls, name: str) -> Self:
+        params = read_params()
+        if name not in params.datasets:
+            raise OraqError(f"{name} is not in params.yaml. Run `oraq-pipeline add {name} ROOT`.")
+        return cls(name, params)
+
+    @property
+    def settings(self) -> Dataset:
+        return self.params.datasets[self.name]
+
+    @cached_property
+    def card(self) -> Card:
+        return load_card(self.settings.ingest.card, self.settings.ingest.set)
+
+    # Paths are absolute, since Dask's workers may have been started anywhere.
+    @property
+    def root(self) -> Path:
+        return Path(self.settings.ingest.root).expanduser().absolute()
+
+    @property
+    def folder(self) -> Path:
+        return Path("data", self.name).absolute()
+
+    @property
+    def cache(self) -> Cache:
+        return Cache(Path("data", "cache").absolute())
+
+    @property
+    def media(self) -> Media:
+        return Media(self.root, self.cache)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.model_validate_json((self.folder / "vocabulary.json").read_bytes())
+
+    def table_path(self, table: str) -> Path:
+        return self.folder / "tables" / f"{table}.parquet"
+
+    def read(self, table: str, **options: Any) -> pa.Table:
+        if not self.table_path(table).is_file():
+            raise OraqError(f"{self.name}'s {table} table has not been built. Run `dvc repro`.")
+        return pq.read_table(self.table_path(table), **options)
+
+    def write(self, name: str, table: pa.Table, **notes: Any) -> None:
+        """`notes`, such as the model that made the table, go into the file's metadata."""
+        with replacing(self.table_path(name)) as path:
+            noted = table.replace_schema_metadata({"oraq": json.dumps(notes)})
+            pq.write_table(noted, path, compression="zstd")
+
+    def notes(self, table: str) -> Mapping[str, Any]:
+        return dict(json.loads(pq.read_schema(self.table_path(table)).metadata[b"oraq"]))
+
+    def setting(self, key: str) -> str:
+        """How messages point at a line of params.yaml."""
+        return f"datasets.{self.name}.{key} in params.yaml"
+
+
+def vector_column(vectors: Vectors) -> pa.Array:
+    return pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1]).cast(VECTOR)
+
+
+def vectors_of(table: pa.Table) -> Vectors:
+    flat: Vectors = table["vector"].combine_chunks().flatten().to_numpy()
+    return flat.reshape(len(table), -1)

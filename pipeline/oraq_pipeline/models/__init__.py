@@ -1,0 +1,1 @@
+"""The pretrained models behind the priors. Each imports its heavy library only when used."""

@@ -1,0 +1,91 @@
+"""Pictures of descriptions, from a diffusers pipeline."""
+
+import io
+import os
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from oraq_data.errors import OraqError
+from oraq_data.files import write_file
+from oraq_pipeline.cache import fingerprint
+from oraq_pipeline.params import PriorImages
+
+ATTEMPTS = 8
+
+
+class Order(NamedTuple):
+    description: str
+    number: int
+    path: Path  # in the cache
+
+    def seed(self, attempt: int) -> int:
+        return int(fingerprint(self.description, self.number, attempt)[:8], 16)
+
+
+def unavailable(model: str, error: Exception) -> OraqError:
+    return OraqError(
+        f"The diffusion model {model} could not be loaded: {error}\nCheck the connection, set "
+        "prior_images.model in params.yaml to its folder, or set prior_images.source to `crops`."
+    )
+
+
+def check_model(model: str) -> None:
+    from huggingface_hub import hf_hub_download
+
+    if not Path(model, "model_index.json").is_file():
+        try:
+            hf_hub_download(model, "model_index.json")
+        except (OSError, ValueError) as error:
+            raise unavailable(model, error) from None
+
+
+@cache
+def _load(model: str) -> Any:
+    import diffusers
+    import torch
+
+    from oraq_pipeline.models.device import device
+
+    on_gpu = device().type == "cuda"
+    if not on_gpu:
+        torch.set_num_threads(os.cpu_count() or 1)  # a CPU has only this one worker
+    diffusers.logging.disable_progress_bar()
+    try:
+        pipeline = diffusers.DiffusionPipeline.from_pretrained(
+            model, dtype=torch.float16 if on_gpu else torch.float32, use_safetensors=True
+        )
+    except (OSError, ValueError) as error:
+        raise unavailable(model, error) from None
+    pipeline.set_progress_bar_config(disable=True)
+    return pipeline.to(device())
+
+
+def paint(settings: PriorImages, orders: Sequence[Order]) -> None:
+    """Put each order's picture into the cache. A blacked-out one is tried with its next seed."""
+    import torch
+
+    for attempt in range(ATTEMPTS + 1):
+        orders = [order for order in orders if not order.path.exists()]
+        if not orders or attempt == ATTEMPTS:
+            break
+        made = _load(settings.model)(
+            prompt=[order.description for order in orders],
+            # Noise from the CPU, a generator each, depends on neither the batch nor the device.
+            generator=[torch.Generator().manual_seed(order.seed(attempt)) for order in orders],
+            num_inference_steps=settings.steps,
+            guidance_scale=settings.guidance,
+            height=settings.size,
+            width=settings.size,
+        )
+        flagged = getattr(made, "nsfw_content_detected", None) or [False] * len(orders)
+        for order, picture, blocked in zip(orders, made.images, flagged, strict=True):
+            if not blocked and picture.getbbox():
+                picture.save(encoded := io.BytesIO(), "PNG", compress_level=3)
+                write_file(order.path, encoded.getvalue())
+    if orders:
+        raise OraqError(
+            f"The picture of {orders[0].description!r} came out black with {ATTEMPTS} seeds. "
+            "Reword that class's descriptions (descriptions.own in params.yaml)."
+        )

@@ -1,0 +1,162 @@
+"""What a language model says can happen to each object, with CLIP vectors."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
+
+import pyarrow as pa
+
+from oraq_data.errors import OraqError
+from oraq_data.files import read_json, write_file
+from oraq_data.progress import console, progress
+from oraq_data.settings import read_yaml
+from oraq_data.vocabulary import phrase
+from oraq_pipeline.build import VECTOR, Build, vector_column
+from oraq_pipeline.models import chat
+
+VERSION = 1
+ATTEMPTS = 6  # requests a class, in one run
+PARALLEL_REQUESTS = 4
+MAX_WORDS = 50  # CLIP reads 77 tokens, and drops the rest unseen
+
+_FORM = " Answer with a numbered list, one short sentence a line."
+PROMPTS = {
+    # The first is KAD's own.
+    "active": "describe {count} interaction descriptions of {object} undergoing state change "
+    f"(including tools).{_FORM}",
+    "hoi": "describe {count} different things that a person does with a {object}." + _FORM,
+}
+OPENINGS = {"active": "The {object} is being", "hoi": "A person with a {object} is"}
+DESCRIPTIONS = pa.schema(
+    {
+        "object_id": pa.int32(),
+        "object": pa.string(),
+        "rank": pa.int32(),
+        "description": pa.string(),
+        "source": pa.string(),
+        "vector": VECTOR,
+    }
+)
+
+
+class Writer(Protocol):
+    def ask(self, prompt: str, opening: str, attempt: int) -> list[str]: ...
+
+
+def inputs(build: Build) -> object:
+    if build.settings.descriptions.source == "none":
+        return None
+    return [str(build.params.clip), build.settings.descriptions.model_name, _own(build)]
+
+
+def check(build: Build) -> None:
+    # With answers in the cache, only the stage can tell whether it needs any more.
+    if (
+        build.settings.descriptions.source == "openai"
+        and not (build.cache.folder / "openai").exists()
+    ):
+        chat.check_key(build)
+
+
+def run(build: Build) -> None:
+    settings, objects = build.settings.descriptions, build.vocabulary.objects
+    if settings.source == "none" or not objects:
+        return build.write("descriptions", DESCRIPTIONS.empty_table())
+    own = _own(build)
+    if strangers := own.keys() - set(map(phrase, objects)):
+        raise OraqError(f"{settings.own} describes {min(strangers)!r}, which is no class here.")
+    _ask_for_missing(build, [name for name in objects if phrase(name) not in own])
+
+    from oraq_pipeline.models.clip import embed_texts
+
+    rows = [
+        (object_id, name, rank, text, "own" if phrase(name) in own else settings.model_name)
+        for object_id, name in enumerate(objects)
+        for rank, text in enumerate(own.get(phrase(name)) or _kept(build, name), start=1)
+    ]
+    vectors = embed_texts(build.params.clip, [row[3] for row in rows])
+    table = pa.table(
+        [*map(list, zip(*rows, strict=True)), vector_column(vectors)], schema=DESCRIPTIONS
+    )
+    replaced = f", and the user's own for {len(own)} of the classes" * bool(own)
+    return build.write("descriptions", table, model=settings.model_name + replaced)
+
+
+def _own(build: Build) -> dict[str, list[str]]:
+    file = build.settings.descriptions.own
+    if not file:
+        return {}
+    if not Path(file).is_file():
+        raise OraqError(f"{build.setting('descriptions.own')} names {file}, which is missing.")
+    own = read_yaml(Path(file))
+    for name, texts in own.items():
+        if not (isinstance(texts, list) and texts and all(isinstance(t, str) for t in texts)):
+            raise OraqError(f"{file}: {name} should have a list of sentences.")
+        if any(len(text.split()) > MAX_WORDS for text in texts):
+            raise OraqError(f"{file}: a description of {name} has more than {MAX_WORDS} words.")
+    return {phrase(str(name)): list(dict.fromkeys(texts)) for name, texts in own.items()}
+
+
+def _prompt(build: Build, name: str) -> str:
+    settings = build.settings.descriptions
+    template = settings.prompt or PROMPTS[build.card.task]
+    return template.replace("{count}", str(settings.count)).replace("{object}", phrase(name))
+
+
+def _cached(build: Build, name: str) -> Path:
+    settings = build.settings.descriptions
+    return build.cache.path(
+        settings.source, settings.model_name, _prompt(build, name), suffix=".json"
+    )
+
+
+def _kept(build: Build, name: str) -> list[str]:
+    path = _cached(build, name)
+    return (
+        read_json(path)["descriptions"][: build.settings.descriptions.count]
+        if path.exists()
+        else []
+    )
+
+
+def _ask_for_missing(build: Build, names: list[str]) -> None:
+    settings = build.settings.descriptions
+    missing = [name for name in names if len(_kept(build, name)) < settings.count]
+    console.print(
+        f"Asking {settings.model_name} about {len(missing):,} classes; "
+        f"the cache has the other {len(names) - len(missing):,}."
+    )
+    if not missing:
+        return
+    writer: Writer
+    if settings.source == "openai":
+        writer, threads = chat.Chat(build), PARALLEL_REQUESTS
+    else:
+        from oraq_pipeline.models.local_writer import LocalWriter
+
+        writer, threads = LocalWriter(build), 1
+    with ThreadPoolExecutor(threads) as pool, progress("Descriptions", len(missing)) as advance:
+        for _ in pool.map(lambda name: _describe(build, writer, name), missing):
+            advance()
+    if short := [name for name in missing if len(_kept(build, name)) < settings.count]:
+        raise OraqError(
+            f"In {ATTEMPTS} answers, {settings.model_name} refused or gave fewer than "
+            f"{settings.count} usable descriptions of: {', '.join(short)}. Run `dvc repro` to ask "
+            f"again, or write your own and name the file as {build.setting('descriptions.own')}."
+        )
+
+
+def _describe(build: Build, writer: Writer, name: str) -> None:
+    """Ask until the class has enough. Each answer is on disk before the next is asked for."""
+    prompt, texts = _prompt(build, name), _kept(build, name)
+    opening = OPENINGS[build.card.task].replace("{object}", phrase(name).partition(" (")[0])
+    for attempt in range(ATTEMPTS):
+        for item in writer.ask(prompt, opening, attempt):
+            text = " ".join(item.replace("*", "").split()).strip('"')
+            is_new = text.lower() not in map(str.lower, texts)
+            if is_new and 3 <= len(text.split()) <= MAX_WORDS and not text.endswith(":"):
+                texts.append(text)
+        write_file(_cached(build, name), json.dumps({"prompt": prompt, "descriptions": texts}))
+        if len(texts) >= build.settings.descriptions.count:
+            return

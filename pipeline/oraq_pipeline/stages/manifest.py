@@ -1,0 +1,78 @@
+"""The priors' shard, and the manifest that lists all that training reads."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from oraq_data.files import write_file
+from oraq_data.manifest import File, Manifest, Split
+from oraq_data.priors import Priors
+from oraq_pipeline.build import Build, Vectors, vectors_of
+from oraq_pipeline.cache import sha256
+
+VERSION = 1
+PRIORS = ("neighbors", "words", "descriptions", "prior_images")
+
+
+def inputs(build: Build) -> dict[str, Any]:
+    return build.card.model_dump(include={"recipe", "settings", "test_images_in_coco"})
+
+
+def run(build: Build) -> None:
+    def listed(path: Path) -> File:
+        name = path.relative_to(build.folder).as_posix()
+        return File(path=name, size=path.stat().st_size, sha256=sha256(path))
+
+    counts = Counter(build.read("index", columns=["split"])["split"].to_pylist())
+    words = build.read("words")
+    priors = Priors(
+        neighbors=_neighbors(build, counts.total()),
+        words=vectors_of(words) if len(words) else None,
+        descriptions=_by_class(build, "descriptions"),
+        prior_images=_by_class(build, "prior_images"),
+    )
+    write_file(build.folder / "priors.tar", priors.to_tar())
+    splits = {
+        name: Split(
+            images=counts[name],
+            labels=labels,
+            truth=None if name == "train" else listed(build.folder / "truth" / f"{name}.npz"),
+        )
+        for name, labels in build.notes("images")["labels"].items()
+    }
+    manifest = Manifest(
+        dataset=build.name,
+        root=f"../data/{build.name}",
+        vocabulary=build.vocabulary,
+        splits=splits,
+        test_split=build.card.test_split,
+        shards=build.notes("index")["shards"],
+        index=listed(build.table_path("index")),
+        annotations=listed(build.table_path("annotations")),
+        priors=listed(build.folder / "priors.tar"),
+        prior_models={p: model for p in PRIORS if (model := build.notes(p).get("model"))},
+        **inputs(build),
+    )
+    write_file(Path("manifests", f"{build.name}.json"), manifest.model_dump_json(indent=1))
+
+
+def _neighbors(build: Build, images: int) -> np.ndarray | None:
+    table = build.read("neighbors", columns=["image_id", "rank", "neighbor_id"])
+    if not len(table):
+        return None
+    image, rank, neighbor = (column.to_numpy() for column in table.columns)
+    neighbors = np.full((images, rank.max()), -1, dtype=np.int32)
+    neighbors[image, rank - 1] = neighbor
+    return neighbors
+
+
+def _by_class(build: Build, name: str) -> Vectors | None:
+    table = build.read(name, columns=["object_id", "rank", "vector"])
+    if not len(table):
+        return None
+    vectors, rank = vectors_of(table), table["rank"].to_numpy()
+    packed = np.zeros((len(build.vocabulary.objects), rank.max(), vectors.shape[1]), np.float32)
+    packed[table["object_id"].to_numpy(), rank - 1] = vectors
+    return packed

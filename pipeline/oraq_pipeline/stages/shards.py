@@ -1,0 +1,91 @@
+"""The images' original bytes and their labels as WebDataset shards, with an offset index."""
+
+import json
+import tarfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from oraq_data.errors import OraqError
+from oraq_data.files import remove_partial, replacing
+from oraq_data.images import open_image
+from oraq_data.tables import INDEX
+from oraq_pipeline.build import Build
+from oraq_pipeline.cache import sha256
+from oraq_pipeline.cluster import run_tasks
+from oraq_pipeline.media import Media
+
+VERSION = 1
+SHARD_BYTES = 64 * 2**20
+LABEL_COLUMNS = ["human_box", "object_box", "object", "verbs"]
+
+Row = dict[str, Any]
+
+
+def run(build: Build) -> None:
+    images = build.read("images")
+    labels = defaultdict(list)
+    for label in build.read("annotations", columns=["image_id", *LABEL_COLUMNS]).to_pylist():
+        labels[label.pop("image_id")].append(label)
+    rows = images.to_pylist()
+    for row in rows:
+        sample = {key: row[key] for key in ("image", "width", "height", "apply_exif")}
+        row["json"] = json.dumps({**sample, "labels": labels[row["image_id"]]}).encode()
+
+    shards = [shard for split in build.card.splits for shard in _deal(rows, split)]
+    folder = build.folder / "shards"
+    written = run_tasks(
+        partial(_write, build.media, folder), shards, "Shards", build.params.cluster
+    )
+    remove_partial(folder)
+    for number, (shard, (offsets, _)) in enumerate(zip(shards, written, strict=True)):
+        for row, offset in zip(shard, offsets, strict=True):
+            row.update(shard=number, offset=offset)
+    build.write("index", pa.Table.from_pylist(rows, INDEX), shards=[file for _, file in written])
+
+
+def _deal(rows: list[Row], split: str) -> Iterator[list[Row]]:
+    members = [row for row in rows if row["split"] == split]
+    if split == "train":
+        # Label files are often sorted by video or class, and training mixes only a few shards.
+        members.sort(key=lambda row: zlib.crc32(row["image"].encode()))
+    shard: list[Row] = []
+    size = number = 0
+    for row in members:
+        if shard and size + row["size"] > SHARD_BYTES:
+            yield shard
+            shard, size, number = [], 0, number + 1
+        row["file"] = f"{split}-{number:05d}.tar"
+        shard.append(row)
+        size += row["size"]
+    yield shard
+
+
+def _write(media: Media, folder: Path, rows: Sequence[Row]) -> tuple[list[int], Row]:
+    from webdataset.writer import TarWriter
+
+    path, offsets = folder / rows[0]["file"], []
+    with (
+        replacing(path) as scratch,
+        scratch.open("wb", buffering=2**20) as file,
+        TarWriter(file, user="", group="", mtime=0, encoder=False) as writer,
+    ):
+        for row in rows:
+            content = media.read(row)
+            if zlib.crc32(content) != row["crc32"]:
+                raise OraqError(f"{row['image']} changed during the build. Run `dvc repro` again.")
+            # Numbers as keys: WebDataset would take a dot in a name for the start of the suffix.
+            key, kind = f"{row['image_id']:09d}", str(open_image(content).format).lower()
+            offsets.append(writer.tarstream.offset + tarfile.BLOCKSIZE)
+            writer.write({"__key__": key, "jpg" if kind in ("jpeg", "mpo") else kind: content})
+            writer.write({"__key__": key, "json": row["json"]})
+    return offsets, {
+        "path": f"shards/{path.name}",
+        "size": path.stat().st_size,
+        "sha256": sha256(path),
+    }

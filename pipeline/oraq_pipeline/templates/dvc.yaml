@@ -1,0 +1,117 @@
+# Every stage runs once for each dataset in params.yaml. docs/pipeline.md describes them.
+stages:
+  # Lists the media and the stages' versions, and rewrites only the files that should change.
+  survey:
+    foreach: ${datasets}
+    do:
+      cmd: oraq-pipeline run survey ${key}
+      always_changed: true
+      outs:
+        - data/${key}/survey: {cache: false, persist: true}
+
+  ingest:
+    foreach: ${datasets}
+    do:
+      cmd: oraq-pipeline run ingest ${key}
+      params:
+        - datasets.${key}.ingest
+      deps:
+        - data/${key}/survey/ingest.json
+      outs:
+        - data/${key}/tables/images.parquet
+        - data/${key}/tables/annotations.parquet
+        - data/${key}/tables/problems.parquet
+        - data/${key}/vocabulary.json
+        - data/${key}/truth
+
+  words:
+    foreach: ${datasets}
+    do:
+      cmd: oraq-pipeline run words ${key}
+      params:
+        - datasets.${key}.words
+      deps:
+        - data/${key}/survey/words.json
+        - data/${key}/vocabulary.json
+      outs:
+        - data/${key}/tables/words.parquet
+
+  scenes:
+    foreach: ${datasets}
+    do:
+      cmd: oraq-pipeline run scenes ${key}
+      params:
+        - datasets.${key}.scenes
+      deps:
+        - data/${key}/survey/scenes.json
+        - data/${key}/tables/images.parquet
+      outs:
+        - data/${key}/tables/scenes.parquet
+
+  neighbors:
+    foreach: ${datasets}
+    do:
+      cmd: oraq-pipeline run neighbors ${key}
+      params:
+        - datasets.${key}.neighbors
+      deps:
+        - data/${key}/survey/neighbors.json
+        - data/${key}/tables/scenes.parquet
+      outs:
+        - data/${key}/tables/neighbors.parquet
+
+  descriptions:
+    foreach: ${datasets}
+    do:
+      cmd: oraq-pipeline run descriptions ${key}
+      params:
+        - datasets.${key}.descriptions
+      deps:
+        - data/${key}/survey/descriptions.json
+        - data/${key}/vocabulary.json
+      outs:
+        - data/${key}/tables/descriptions.parquet
+
+  prior_images:
+    foreach: ${datasets}
+    do:
+      cmd: oraq-pipeline run prior_images ${key}
+      params:
+        - datasets.${key}.prior_images
+      deps:
+        - data/${key}/survey/prior_images.json
+        - data/${key}/tables/descriptions.parquet
+        - data/${key}/tables/images.parquet
+        - data/${key}/tables/annotations.parquet
+      outs:
+        - data/${key}/tables/prior_images.parquet
+
+  shards:
+    foreach: ${datasets}
+    do:
+      cmd: oraq-pipeline run shards ${key}
+      deps:
+        - data/${key}/survey/shards.json
+        - data/${key}/tables/images.parquet
+        - data/${key}/tables/annotations.parquet
+      outs:
+        - data/${key}/shards
+        - data/${key}/tables/index.parquet
+
+  manifest:
+    foreach: ${datasets}
+    do:
+      cmd: oraq-pipeline run manifest ${key}
+      deps:
+        - data/${key}/survey/manifest.json
+        - data/${key}/vocabulary.json
+        - data/${key}/truth
+        - data/${key}/tables/index.parquet
+        - data/${key}/tables/annotations.parquet
+        - data/${key}/tables/words.parquet
+        - data/${key}/tables/neighbors.parquet
+        - data/${key}/tables/descriptions.parquet
+        - data/${key}/tables/prior_images.parquet
+      outs:
+        - data/${key}/priors.tar
+        - manifests/${key}.json
