@@ -126,6 +126,7 @@ class Card(Settings):
             task=self.task,
             objects=objects,
             verbs=verbs,
+            person=objects.index(self.person) if self.task == "hoi" else 0,
             combinations=combinations or None,
             optional_object=self.optional_object,
         )

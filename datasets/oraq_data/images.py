@@ -1,6 +1,7 @@
 """The one way from an image file to pixels, for the pipeline, training and prediction alike."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -41,7 +42,25 @@ def decode_image(content: bytes, *, apply_exif: bool, at_least: int | None = Non
         raise OraqError(f"it is damaged or cut off: {error}") from None
     if apply_exif:
         ImageOps.exif_transpose(image, in_place=True)
+    return as_rgb(image)
+
+
+def as_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):
         # Pillow's own conversion clips 16-bit grey at 255, which leaves a white picture.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_IMAGE_BYTES:
+        raise OraqError(f"its {size >> 20} MiB pass the limit of {MAX_IMAGE_BYTES >> 20}")
+
+
+def read_image(path: Path) -> Image.Image:
+    """A photograph as it is displayed."""
+    try:
+        check_file_size(path.stat().st_size)
+        return decode_image(path.read_bytes(), apply_exif=True)
+    except (OraqError, OSError) as error:
+        raise OraqError(f"{path} cannot be read: {error}") from None

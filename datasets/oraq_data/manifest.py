@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from oraq_data.errors import OraqError
 from oraq_data.files import check_version, leads_outside, read_json
@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 class File(Settings):
     path: str  # below the manifest's `root`
     size: int
-    sha256: str
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
 
     @field_validator("path")
     @classmethod
@@ -35,7 +35,7 @@ class Split(Settings):
 
 class Manifest(Settings):
     format_version: int = FORMAT_VERSION
-    dataset: str
+    dataset: str = Field(pattern=r"^[\w-]+$")
     root: str  # the dataset's folder, relative to the manifest; --data-root replaces it
     vocabulary: Vocabulary
     recipe: str  # the paper's recipe for this dataset

@@ -4,7 +4,7 @@ import math
 import pickle
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,12 +31,12 @@ _UNUSED_NUMBERS = {
 HICO_TEST_NUMBERS = sorted(set(range(1, 9768)) - _UNUSED_NUMBERS)
 
 
-def write_official(
-    folder: Path, found: Detections, images: Sequence[str], vocabulary: Vocabulary
-) -> None:
+def exporter(
+    vocabulary: Vocabulary,
+) -> Callable[[Path, Detections, Sequence[str], Vocabulary], None]:
     for dataset, write in (("vcoco", _write_pickle), ("hico", _write_matlab)):
         if vocabulary == load_card(dataset).vocabulary():
-            return write(folder, found, [_number(name) for name in images], vocabulary)
+            return write
     raise OraqError("Only HICO-DET and V-COCO have official scorers to export for.")
 
 
@@ -48,9 +48,10 @@ def _number(name: str) -> int:
 
 
 def _write_pickle(
-    folder: Path, found: Detections, numbers: list[int], vocabulary: Vocabulary
+    folder: Path, found: Detections, images: Sequence[str], vocabulary: Vocabulary
 ) -> None:
     """One entry a pair of boxes. The scorer passes over the roles whose score is NaN."""
+    numbers = [_number(name) for name in images]
     agents = [f"{v.rsplit('_', 1)[0] if has_role(v) else v}_agent" for v in vocabulary.verbs]
     blank = dict.fromkeys(agents, math.nan)
     blank_roles = {verb: [math.nan] * 5 for verb in vocabulary.verbs if has_role(verb)}
@@ -76,11 +77,12 @@ def _write_pickle(
 
 
 def _write_matlab(
-    folder: Path, found: Detections, numbers: list[int], vocabulary: Vocabulary
+    folder: Path, found: Detections, images: Sequence[str], vocabulary: Vocabulary
 ) -> None:
     """One file an object class, in COCO's order, with a cell for each verb and test image."""
     from scipy.io import savemat
 
+    numbers = [_number(name) for name in images]
     # The scorer wants all 9,658 test images in order, whichever of them the labels list.
     columns = {number: column for column, number in enumerate(HICO_TEST_NUMBERS)}
     if strangers := set(numbers) - columns.keys():

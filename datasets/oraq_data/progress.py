@@ -14,11 +14,13 @@ SECONDS_BETWEEN_LINES = 20
 
 
 @contextmanager
-def progress(title: str, total: int, done: int = 0) -> Iterator[Callable[..., None]]:
+def progress(
+    title: str, total: int, done: int = 0, quiet: bool = False
+) -> Iterator[Callable[..., None]]:
     """Yield `advance(count, note)`. Without a terminal, a plain line now and then is the bar."""
     columns = *Progress.get_default_columns(), MofNCompleteColumn(), "{task.fields[note]}"
     with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
+        *columns, console=console, transient=True, disable=quiet or not console.is_terminal
     ) as bar:
         bar.add_task(escape(title), total=total, completed=done, note="")
         task, spoke = bar.tasks[0], time.monotonic()
@@ -26,7 +28,7 @@ def progress(title: str, total: int, done: int = 0) -> Iterator[Callable[..., No
         def advance(count: int = 1, note: str = "") -> None:
             nonlocal spoke
             bar.update(task.id, advance=count, note=escape(note))
-            if bar.disable and time.monotonic() - spoke > SECONDS_BETWEEN_LINES:
+            if bar.disable and not quiet and time.monotonic() - spoke > SECONDS_BETWEEN_LINES:
                 spoke, left = time.monotonic(), task.time_remaining
                 remaining = f", {timedelta(seconds=left)} left" if left else ""
                 console.print(f"{title}: {task.completed:,.0f} of {total:,}{remaining}  {note}")

@@ -19,6 +19,7 @@ class Vocabulary(Settings):
     task: Task
     objects: list[str]
     verbs: list[str] = []
+    person: int = 0  # among the objects
     # The (verb, object) pairs that can occur; None allows them all.
     combinations: list[tuple[int, int]] | None = None
     # Whether an interaction may lack an object, as "stand" does in V-COCO.

@@ -13,7 +13,7 @@ from PIL import Image
 
 from oraq_data.errors import OraqError
 from oraq_data.files import write_file
-from oraq_data.images import MAX_IMAGE_BYTES, decode_image
+from oraq_data.images import check_file_size, decode_image
 from oraq_pipeline.cache import Cache
 
 Row = Mapping[str, Any]  # of the images table
@@ -38,7 +38,7 @@ class Media:
             path = self._frame(path, row["frame"])
             if not path.exists():
                 raise OraqError(f"its video has no frame {row['frame']}")
-        _check_size(path.stat().st_size)
+        check_file_size(path.stat().st_size)
         return path.read_bytes()
 
     def picture(self, row: Row, at_least: int | None = None) -> Image.Image:
@@ -101,12 +101,7 @@ def _unzip(path: Path, name: str) -> bytes:
         archive, members = _archive(path, path.stat().st_mtime_ns)
         if name not in members:
             raise OraqError(f"it is missing from {path}")
-        _check_size(members[name].file_size)
+        check_file_size(members[name].file_size)
         return archive.read(members[name])
     except zipfile.BadZipFile as error:
         raise OraqError(f"{path} is damaged or cut off: {error}") from None
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_IMAGE_BYTES:
-        raise OraqError(f"its {size >> 20} MiB pass the limit of {MAX_IMAGE_BYTES >> 20}")

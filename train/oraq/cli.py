@@ -1,0 +1,228 @@
+"""The `oraq` command. Imports wait until a command runs, so that --help is quick."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from oraq_data.errors import OraqError, plain_errors
+
+if TYPE_CHECKING:
+    from oraq.config import Config
+
+_STYLE: dict[str, Any] = {"add_completion": False, "pretty_exceptions_enable": False}
+app = typer.Typer(
+    help="Train, score and run detectors of human-object interactions and active objects.",
+    no_args_is_help=True,
+    **_STYLE,
+)
+
+Model = Annotated[Path, Argument(help="A model.safetensors.")]
+Shards = Annotated[Path, Option(help="The dataset's manifest, such as manifests/hico.json.")]
+Recipe = Annotated[
+    str | None, Option(help="A recipe's name or file. The default is the dataset's paper's.")
+]
+Changes = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change any setting.")
+]
+DatasetName = Annotated[str, Option(help="A built-in dataset's name, or a card's file.")]
+DataRoot = Annotated[str | None, Option(help="Where the dataset's folder is now: a path or URL.")]
+BatchSize = Annotated[int | None, Option(help="Over all ranks together.")]
+ImageSize = Annotated[int | None, Option(help="The short side; 800 is the paper's.")]
+Precision = Literal["auto", "fp32", "bf16"]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, with per-class AP.")]
+Official = Annotated[
+    Path | None, Option(help="Write the official scorer's files into this folder.")
+]
+
+
+def _configure(
+    shards: Path, recipe: str | None, changes: list[str] | None, options: dict[str, Any]
+) -> tuple["Config", str]:
+    """The configuration, and the run's name."""
+    from oraq.recipe import load_config
+    from oraq_data.manifest import Manifest
+    from oraq_data.settings import parse_assignments
+
+    manifest = Manifest.read(shards)
+    given = {key: value for key, value in options.items() if value is not None}
+    given |= parse_assignments(changes or [])
+    if given.get("init"):
+        from oraq.weights.model_file import read_info
+
+        # The model decides the student's shape; the recipe decides how it is trained.
+        given = {
+            "student": read_info(Path(given["init"])).student.model_dump(exclude={"dropout"})
+        } | given
+    recipe = recipe or manifest.recipe
+    config = load_config(recipe, manifest.vocabulary.task, manifest.settings, given)
+    return config, f"{manifest.dataset}-{Path(recipe).stem}"
+
+
+@app.command()
+def train(
+    shards: Shards,
+    recipe: Recipe = None,
+    out: Annotated[Path | None, Option(help="The default is runs/<dataset>-<recipe>.")] = None,
+    epochs: Annotated[int | None, Option(help="The learning rate's drop moves with it.")] = None,
+    steps: Annotated[int | None, Option(help="Stop early, then score and save as usual.")] = None,
+    batch_size: BatchSize = None,
+    micro_batch: Annotated[int | None, Option(help="Images that a rank holds at once.")] = None,
+    image_size: ImageSize = None,
+    precision: Precision | None = None,
+    seed: int | None = None,
+    init: Annotated[str | None, Option(metavar="MODEL", help="A model to fine-tune.")] = None,
+    data_root: DataRoot = None,
+    changes: Changes = None,
+) -> None:
+    """Train a detector. The same command again resumes."""
+    options = {
+        "epochs": epochs,
+        "steps": steps,
+        "batch_size": batch_size,
+        "image_size": image_size,
+        "precision": precision,
+        "seed": seed,
+        "init": init,
+        "runtime.micro_batch": micro_batch,
+        "runtime.data_root": data_root,
+    }
+    config, name = _configure(shards, recipe, changes, options)
+    from oraq.training import loop
+
+    loop.train(shards, config, out or Path("runs", name))
+
+
+@app.command()
+def preview(
+    shards: Shards,
+    recipe: Recipe = None,
+    out: Annotated[
+        Path | None, Option(help="The default is runs/<dataset>-<recipe>/preview.")
+    ] = None,
+    batches: Annotated[int, Option(min=1)] = 4,
+    batch_size: BatchSize = None,
+    image_size: ImageSize = None,
+    data_root: DataRoot = None,
+    changes: Changes = None,
+) -> None:
+    """Draw the first batches as the model gets them, mosaics included."""
+    options = {"batch_size": batch_size, "image_size": image_size, "runtime.data_root": data_root}
+    config, name = _configure(shards, recipe, changes, options)
+    from oraq.preview import preview
+
+    for path in preview(shards, config, batches, out or Path("runs", name, "preview")):
+        print(f"Wrote {path}")
+
+
+@app.command()
+def evaluate(
+    model: Model,
+    shards: Shards,
+    split: Annotated[str | None, Option(help="The default is the dataset's test split.")] = None,
+    detections: Annotated[Path | None, Option(help="Write them here, as JSON Lines.")] = None,
+    official: Official = None,
+    precision: Precision = "auto",
+    data_root: DataRoot = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a model over a split and score it."""
+    from oraq.evaluation import evaluate
+
+    _show(*evaluate(model, shards, split, precision, data_root, detections, official), as_json)
+
+
+@app.command()
+def score(
+    detections: Annotated[Path, Argument(help="Anyone's detections, as JSON Lines.")],
+    dataset: DatasetName,
+    root: Annotated[Path, Option(help="The dataset's folder. Its test labels are enough.")],
+    split: Annotated[str | None, Option(help="The default is the dataset's test split.")] = None,
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change the card.")
+    ] = None,
+    official: Official = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a file of detections, row for row as given."""
+    from oraq_data.card import load_card
+    from oraq_data.scoring.files import score_file
+    from oraq_data.settings import parse_assignments
+
+    card = load_card(dataset, parse_assignments(changes or []))
+    scores, about = score_file(detections, card, root, split or card.test_split, official)
+    _show(scores, {"dataset": dataset, **about}, as_json)
+
+
+def _show(scores: Any, about: dict[str, Any], as_json: bool) -> None:
+    from oraq import results
+
+    print((results.as_json if as_json else results.as_table)(scores, about))
+
+
+@app.command()
+def predict(
+    model: Model,
+    images: Annotated[list[Path], Argument(help="Files and folders.")],
+    out: Annotated[Path, Option(help="The detections, as JSON Lines.")],
+    min_score: Annotated[
+        float | None,
+        Option(min=0, max=1, help="Without it, all are written, and those from 0.3 drawn."),
+    ] = None,
+    draw: Annotated[Path | None, Option(help="Draw the detections into this folder.")] = None,
+    attention: Annotated[
+        bool, Option("--attention", help="Also draw where each query looks.")
+    ] = False,
+    precision: Precision = "auto",
+) -> None:
+    """Detect in your own pictures. No labels or priors are needed."""
+    if attention and not draw:
+        raise OraqError("--attention needs --draw DIR.")
+    from oraq.detector import Detector
+    from oraq.prediction import find_images, predict
+
+    found = find_images(images, skip=draw)
+    count, failures = predict(
+        Detector.load(model, precision=precision), found, out, min_score, draw, attention
+    )
+    drawn = f", and drawings to {draw}" if draw else ""
+    print(f"Wrote {count:,} detections in {len(found) - len(failures):,} images to {out}{drawn}.")
+    if failures:
+        raise OraqError("\n  ".join([f"{len(failures):,} of the images were left out:", *failures]))
+
+
+@app.command()
+def convert(
+    checkpoint: Annotated[Path, Argument(help="A released QPIC, DOQ or CDN checkpoint.")],
+    dataset: DatasetName,
+    out: Annotated[Path, Option(help="The model to write.")],
+) -> None:
+    """Turn a released checkpoint into a model, without running any code in it."""
+    from oraq.weights.convert import convert
+    from oraq_data.card import load_card
+
+    student = convert(checkpoint, load_card(dataset), out).student
+    print(f"Wrote {out}: {student.kind} on {student.backbone}.")
+
+
+@app.command()
+def export(model: Model, out: Annotated[Path, Option(help="The ONNX file to write.")]) -> None:
+    """Export a model to ONNX, for images of any size."""
+    from oraq.export import export
+
+    export(model, out)
+    print(f"Wrote {out}")
+
+
+def main() -> None:
+    with plain_errors():
+        app()
+
+
+def train_main() -> None:
+    """`oraq train` without its first word, for torchrun."""
+    alone = typer.Typer(**_STYLE)
+    alone.command()(train)
+    with plain_errors():
+        alone()

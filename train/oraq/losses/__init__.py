@@ -1,0 +1,1 @@
+"""Matching, detection losses and distillation, batched over layers and images."""

@@ -1,0 +1,51 @@
+"""CDN's last phase weighs each class by how rare it is, overall and of late."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from oraq.losses.pairs import PairCriterion
+from oraq.stream.dataset import Dataset
+from oraq.tensors import Totals
+
+POWER = 0.7
+MEMORY = 4704  # losses, of which each layer has one a step
+
+
+def rarity_weights(counts: Tensor, background: Tensor) -> Tensor:
+    """Each class's weight, with a mean of 1 over those that occur; then the background's."""
+    present = counts > 0
+    weights = torch.where(present, (counts.sum() / counts) ** POWER, 0)
+    weights = weights * present.sum() / weights.sum().clamp(min=1e-9)
+    return torch.cat([weights, ((counts.sum() / background.clamp(min=1)) ** POWER)[None]])
+
+
+class Reweighting(nn.Module):
+    overall: Tensor
+    recent: Tensor
+
+    def __init__(self, dataset: Dataset, queries: int, layers: int) -> None:
+        super().__init__()
+        self.queries, self.layers = queries, layers
+        self.classes = dataset.manifest.vocabulary.object_classes
+        rows = [row for image in dataset.images_of("train") for row in dataset.rows(image)]
+        objects = np.bincount(dataset.labels.objects[rows], minlength=self.classes)
+        overall = torch.tensor([*objects, *dataset.labels.verbs[rows].sum(axis=0)]).float()
+        self.register_buffer("overall", overall, persistent=False)
+        self.register_buffer("recent", torch.zeros(MEMORY // layers, len(overall) + 1))
+
+    def update(self, criterion: PairCriterion, totals: Totals, step: int) -> None:
+        """Count this batch, the phase's `step`-th, and set the criterion's weights."""
+        unmatched = totals.images * self.queries - totals.matched
+        counts = torch.cat([totals.objects[: self.classes], totals.verbs, unmatched[None]])
+        self.recent[step % len(self.recent)] = counts
+        recent = self.recent.sum(dim=0)
+        static = min(0.999 ** min((step + 1) * self.layers, MEMORY), 0.9)
+
+        def weights(part: slice) -> Tensor:
+            overall = rarity_weights(self.overall[part], 3 * self.overall[part].sum())
+            return rarity_weights(recent[:-1][part], recent[-1]).lerp(overall, static)
+
+        if criterion.config.reweight_objects:
+            criterion.object_weights.copy_(weights(slice(self.classes)))
+        criterion.verb_weights.copy_(weights(slice(self.classes, None))[:-1])

@@ -1,0 +1,101 @@
+"""A convolution, a frozen BatchNorm, a shortcut and a ReLU, as one pass over the activations."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from oraq.models.layers import compute_dtype
+
+
+class ConvNorm(nn.Module):
+    """The norm is folded in at each step: stored folded, the weights would learn at other rates."""
+
+    scale: Tensor
+    shift: Tensor
+
+    def __init__(self, inputs: int, outputs: int, size: int, stride: int = 1) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.empty(outputs, inputs, size, size))
+        nn.init.kaiming_uniform_(self.weight, nonlinearity="relu")
+        self.register_buffer("scale", torch.ones(outputs))
+        self.register_buffer("shift", torch.zeros(outputs))
+        self.stride, self.padding = [stride] * 2, [size // 2] * 2
+        self.fast = True
+        self.baked: tuple[Tensor, Tensor] | None = None
+
+    def folded(self, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
+        return (self.weight * self.scale[:, None, None, None]).to(dtype), self.shift.to(dtype)
+
+    def bake(self, dtype: torch.dtype) -> None:
+        """Fold once and for all, for a model that will not be trained."""
+        weight, bias = self.folded(dtype)
+        self.baked = weight.contiguous(memory_format=torch.channels_last), bias
+
+    def forward(self, x: Tensor, shortcut: Tensor | None = None, relu: bool = True) -> Tensor:
+        if not self.fast:
+            y = F.conv2d(x, self.weight, None, self.stride, self.padding)
+            y = y * self.scale[:, None, None] + self.shift[:, None, None]
+        else:
+            weight, bias = self.baked or self.folded(compute_dtype(x))
+            if relu and _can_fuse(x):
+                return _Fused.apply(x, weight, bias, shortcut, self.stride, self.padding)  # type: ignore[no-any-return]
+            y = F.conv2d(x, weight, bias, self.stride, self.padding)
+        y = y if shortcut is None else y + shortcut
+        return y.relu_() if relu else y
+
+
+def _can_fuse(x: Tensor) -> bool:
+    if torch.compiler.is_compiling():
+        return False  # the compiler fuses by itself
+    if x.is_cuda:
+        return x.dtype == torch.bfloat16 and torch.version.hip is None
+    return _ONEDNN and (x.dtype == torch.float32 or _ONEDNN_BF16)
+
+
+_ONEDNN = bool(torch.backends.mkldnn.is_available())
+_ONEDNN_BF16 = _ONEDNN and bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+class _Fused(torch.autograd.Function):
+    """cuDNN and oneDNN both have this operation, but torch gives it no gradient."""
+
+    @staticmethod
+    def forward(
+        ctx: Any,
+        x: Tensor,
+        weight: Tensor,
+        bias: Tensor,
+        shortcut: Tensor | None,
+        stride: list[int],
+        padding: list[int],
+    ) -> Tensor:
+        y: Tensor
+        if x.is_cuda and shortcut is None:
+            y = torch.cudnn_convolution_relu(x, weight, bias, stride, padding, [1, 1], 1)
+        elif x.is_cuda:
+            y = torch.cudnn_convolution_add_relu(
+                x, weight, shortcut, 1, bias, stride, padding, [1, 1], 1
+            )
+        elif shortcut is None:
+            y = torch.ops.mkldnn._convolution_pointwise(
+                x, weight, bias, padding, stride, [1, 1], 1, "relu", [], ""
+            )
+        else:
+            y = torch.ops.mkldnn._convolution_pointwise.binary(
+                x, shortcut, weight, bias, padding, stride, [1, 1], 1, "add", None, "relu", [], ""
+            )
+        ctx.save_for_backward(x, weight, y)
+        ctx.geometry = stride, padding
+        return y
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight, y = ctx.saved_tensors
+        gradient = torch.ops.aten.threshold_backward(gradient, y, 0)
+        wanted = [*ctx.needs_input_grad[:2], False]
+        of_x, of_weight, _ = torch.ops.aten.convolution_backward(
+            gradient, x, weight, None, *ctx.geometry, [1, 1], False, [0, 0], 1, wanted
+        )
+        return of_x, of_weight, None, gradient if ctx.needs_input_grad[3] else None, None, None

@@ -1,0 +1,44 @@
+"""DETR's flip, crop and resize, and QPIC's colour jitter, drawn as numbers."""
+
+from random import Random
+
+from oraq.config import PAPER_LONG_SIDE, PAPER_SIZE, AugmentConfig
+from oraq.stream.layout import Layout, Size, view
+from oraq_data.records import Box
+
+CROP_SHORT_SIDES = (400, 500, 600)
+CROP_RANGE = (384, 600)
+
+# Three steps, each the weights of a pixel, of its grey, and of the picture's mean grey.
+Jitter = list[tuple[float, float, float]]
+
+
+def fitted(size: tuple[float, float], short_side: float, image_size: int) -> Size:
+    """`size`, scaled until its short side is `short_side` or its long side is at the limit."""
+    limit = PAPER_LONG_SIDE * image_size / PAPER_SIZE
+    zoom = min(short_side / min(size), limit / max(size))
+    return max(1, round(size[0] * zoom)), max(1, round(size[1] * zoom))
+
+
+def augment(layout: Layout, config: AugmentConfig, image_size: int, rng: Random) -> Layout:
+    window: Box = (0, 0, *layout.size)
+    if rng.random() < config.crop_probability:
+        zoom = rng.choice(CROP_SHORT_SIDES) / min(layout.size)
+        (x1, x2), (y1, y2) = (_span(round(side * zoom), rng) for side in layout.size)
+        window = x1 / zoom, y1 / zoom, x2 / zoom, y2 / zoom
+    short_side = rng.choice(config.short_sides) * image_size / PAPER_SIZE
+    size = fitted((window[2] - window[0], window[3] - window[1]), short_side, image_size)
+    return view(layout, window, size, mirror=rng.random() < config.flip)
+
+
+def _span(side: int, rng: Random) -> tuple[int, int]:
+    length = rng.randint(CROP_RANGE[0], min(side, CROP_RANGE[1]))
+    start = rng.randint(0, side - length)
+    return start, start + length
+
+
+def draw_jitter(strength: float, rng: Random) -> Jitter:
+    brightness, saturation, contrast = (rng.uniform(1 - strength, 1 + strength) for _ in range(3))
+    steps = [(brightness, 0.0, 0.0), (saturation, 1 - saturation, 0), (contrast, 0, 1 - contrast)]
+    rng.shuffle(steps)
+    return steps

@@ -1,0 +1,123 @@
+"""A built dataset: its tables and priors in memory, and its images by offset."""
+
+import os
+import shutil
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from oraq.config import RuntimeConfig
+from oraq.stream.store import REBUILD, Store
+from oraq_data.errors import OraqError
+from oraq_data.files import write_file
+from oraq_data.manifest import File, Manifest
+from oraq_data.priors import Priors
+from oraq_data.scoring.truth import Truth
+from oraq_data.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Pairs, or active objects, as columns."""
+
+    boxes: NDArray[np.float32]  # [N, 2, 4] the human's and the object's corners; NaN for none
+    objects: NDArray[np.int64]  # [N] past the last class: no object, or one without a name
+    verbs: NDArray[np.bool_]  # [N, verbs]
+
+    def __len__(self) -> int:
+        return len(self.objects)
+
+
+class Dataset:
+    def __init__(self, path: Path, runtime: RuntimeConfig | None = None) -> None:
+        runtime = runtime or RuntimeConfig()
+        self.manifest = manifest = Manifest.read(path)
+        self.store = Store(runtime.data_root or os.path.normpath(path.parent / manifest.root))
+        self.store.each(self.store.check_size, manifest.shards)
+
+        index = self._table(manifest.index)
+        self.names: list[str] = index["image"].to_pylist()
+        self._split = index["split"]
+        self.shard, self._offset, self._size, self._crc32, self.apply_exif = (
+            index[name].to_numpy() for name in ("shard", "offset", "size", "crc32", "apply_exif")
+        )
+        self._sides = np.column_stack([index["width"], index["height"]])
+
+        annotations = self._table(manifest.annotations)
+        self.labels = _as_labels(annotations, manifest.vocabulary)
+        self._first = np.searchsorted(annotations["image_id"], np.arange(len(index) + 1))
+
+        # A fixed share of the records is cached. That needs no locks between readers, and in
+        # a shuffled epoch no eviction policy hits more often.
+        self._cacheable = self.store.is_remote & (self._size.cumsum() <= runtime.cache_gb * 1e9)
+        self._cache = Path(
+            runtime.cache_dir, "shards", manifest.dataset, manifest.index.sha256
+        ).expanduser()
+        if self.store.is_remote:
+            for earlier_build in set(self._cache.parent.glob("*")) - {self._cache}:
+                shutil.rmtree(earlier_build, ignore_errors=True)
+
+    def _table(self, file: File) -> pa.Table:
+        return pq.ParquetFile(pa.BufferReader(self.store.whole(file))).read(use_threads=False)
+
+    @cached_property
+    def priors(self) -> Priors:
+        return Priors.from_tar(self.store.whole(self.manifest.priors))
+
+    def truth(self, split: str) -> Truth:
+        scored = {name: s.truth for name, s in self.manifest.splits.items() if s.truth}
+        if split not in scored:
+            raise OraqError(f"{self.manifest.dataset} can be scored on: {', '.join(scored)}.")
+        return Truth.from_bytes(self.store.whole(scored[split]))
+
+    def images_of(self, split: str) -> NDArray[np.intp]:
+        return np.flatnonzero(pc.equal(self._split, split))
+
+    def size(self, image: int) -> tuple[int, int]:
+        width, height = self._sides[image].tolist()
+        return width, height
+
+    def rows(self, image: int) -> range:
+        """Where an image's labels are."""
+        return range(self._first[image], self._first[image + 1])
+
+    def read(self, images: Sequence[int]) -> dict[int, bytes]:
+        distinct = list(dict.fromkeys(images))
+        return dict(zip(distinct, self.store.each(self._read, distinct), strict=True))
+
+    def _read(self, image: int) -> bytes:
+        cached = self._cache / str(image) if self._cacheable[image] else None
+        with suppress(OSError):
+            if cached and zlib.crc32(content := cached.read_bytes()) == self._crc32[image]:
+                return content
+        shard = self.manifest.shards[self.shard[image]]
+        content = self.store.part(shard, int(self._offset[image]), int(self._size[image]))
+        if zlib.crc32(content) != self._crc32[image]:
+            raise OraqError(
+                f"{self.store.name(shard)} is damaged, or does not belong to this manifest: the "
+                f"checksum of {self.names[image]} is wrong. {REBUILD}"
+            )
+        if cached:
+            write_file(cached, content)
+        return content
+
+
+def _as_labels(table: pa.Table, vocabulary: Vocabulary) -> Labels:
+    boxes = np.full((len(table), 2, 4), np.nan, dtype=np.float32)
+    for side, name in enumerate(("human_box", "object_box")):
+        present = table[name].is_valid().to_numpy()
+        boxes[present, side] = pc.list_flatten(table[name]).to_numpy().reshape(-1, 4)
+    verbs = np.zeros((len(table), len(vocabulary.verbs)), dtype=bool)
+    listed = table["verb_ids"].combine_chunks()
+    verbs[pc.list_parent_indices(listed).to_numpy(), listed.flatten().to_numpy()] = True
+    objects = table["object_id"].fill_null(len(vocabulary.objects)).to_numpy().astype(np.int64)
+    return Labels(boxes, objects, verbs)

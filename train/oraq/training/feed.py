@@ -1,0 +1,59 @@
+"""Steps on the device, each copied there while the one before it runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from oraq.config import Config
+from oraq.hardware import default_workers
+from oraq.stream.batches import Step, Steps, loading
+from oraq.stream.plan import Plan
+from oraq.tensors import map_tensors, tensors_in
+from oraq.training.ranks import Ranks
+from oraq.training.trainer import uses_graphs
+
+CPU_PIXELS = 2.2e6  # of a micro-batch: two images of the paper's largest size
+GPU_BYTES_A_PIXEL = 4000  # generous for a ResNet-101 in bf16, with its graphs
+
+
+def workers_for(config: Config, device: torch.device) -> int:
+    return default_workers(device) if config.runtime.workers is None else config.runtime.workers
+
+
+def _pixel_budget(config: Config, device: torch.device, bf16: bool) -> float:
+    heavier = (4 if config.student.kind == "dino" else 1) * (
+        4 if "swin" in config.student.backbone else 1
+    )
+    if device.type == "cpu":
+        return CPU_PIXELS / heavier
+    memory = torch.cuda.get_device_properties(device).total_memory
+    return float(memory / GPU_BYTES_A_PIXEL / heavier / (1 if bf16 else 2))
+
+
+@contextmanager
+def feeding(plan: Plan, numbers: range, ranks: Ranks, bf16: bool) -> Iterator[Iterator[Step]]:
+    config, device = plan.config, ranks.device
+    budget, graphed = _pixel_budget(config, device, bf16), uses_graphs(config, device)
+    steps = Steps(plan, ranks.rank, ranks.count, config.runtime.micro_batch, budget, graphed)
+    with loading(steps, numbers, workers_for(config, device), pin=device.type == "cuda") as loaded:
+        if device.type == "cpu":
+            yield loaded
+            return
+        work = torch.cuda.Stream()
+        work.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(work):
+            yield _copied(loaded, device)
+        work.synchronize()
+
+
+def _copied(steps: Iterator[Step], device: torch.device) -> Iterator[Step]:
+    # The host runs a backward pass ahead of the GPU, so a stream of its own makes this overlap.
+    copies, work = torch.cuda.Stream(), torch.cuda.current_stream()
+    for step in steps:
+        with torch.cuda.stream(copies):
+            moved = map_tensors(lambda tensor: tensor.to(device, non_blocking=True), step)
+        work.wait_stream(copies)
+        for tensor in tensors_in(moved):
+            tensor.record_stream(work)
+        yield moved

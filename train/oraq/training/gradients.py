@@ -1,0 +1,65 @@
+"""A step's gradients and loss terms, in one buffer that micro-batches and ranks add up."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from oraq.tensors import Batch, Totals
+from oraq.training.learner import Attempt, Learner
+
+TALLIES = 64  # room for the loss terms, the ranks' signals and the gradient's norm
+
+
+class Gradients:
+    def __init__(self, learner: Learner) -> None:
+        self.learner = learner
+        self.parameters = {n: p for n, p in learner.named_parameters() if p.requires_grad}
+        # Aligned, for the vectorised kernels.
+        sizes = [-(-p.numel() // 16) * 16 for p in self.parameters.values()]
+        self.buffer = torch.zeros(sum(sizes) + TALLIES, device=next(learner.parameters()).device)
+        self.flat, self.tallies = self.buffer[:-TALLIES], self.buffer[-TALLIES:]
+        self.term_names: list[str] = []
+        for parameter, part in zip(self.parameters.values(), self.flat.split(sizes), strict=True):
+            parameter.grad = part.as_strided(parameter.shape, parameter.stride())
+
+    def add(self, batch: Batch, totals: Totals) -> None:
+        attempt = self.learner.attempt(batch, totals)
+        costs = [cost.to("cpu", non_blocking=True) for cost in attempt.costs]
+        assigned = self.assign(costs)
+        self.learn(attempt, [rows.to(self.buffer.device, non_blocking=True) for rows in assigned])
+
+    def assign(self, costs: Sequence[Tensor]) -> list[Tensor]:
+        """Wait for the costs to reach the host, and match."""
+        if self.buffer.is_cuda:
+            torch.cuda.current_stream().synchronize()
+        assigned = self.learner.criterion.assign([cost.numpy() for cost in costs])
+        return [
+            torch.from_numpy(rows).pin_memory() if self.buffer.is_cuda else torch.from_numpy(rows)
+            for rows in assigned
+        ]
+
+    def learn(self, attempt: Attempt, assigned: Sequence[Tensor]) -> None:
+        terms = self.learner.losses(attempt, assigned)
+        self.term_names, values = list(terms), torch.stack(list(terms.values()))
+        self.tallies[: len(values)] += values.detach()
+        if not self.buffer.is_cuda:
+            values.sum().backward()  # adds each gradient as it comes, which takes least memory
+            return
+        parameters = list(self.parameters.values())
+        found = torch.autograd.grad(values.sum(), parameters, allow_unused=True)
+        pairs = [(p.grad, new) for p, new in zip(parameters, found, strict=True) if new is not None]
+        # One kernel for all, as long as each pair is laid out alike.
+        torch._foreach_add_([old for old, _ in pairs], [_like(new, old) for old, new in pairs])
+
+
+def _like(tensor: Tensor, model: Tensor) -> Tensor:
+    same = all(
+        a == b or n == 1
+        for a, b, n in zip(tensor.stride(), model.stride(), model.shape, strict=True)
+    )
+    return (
+        tensor.as_strided(model.shape, model.stride())
+        if same
+        else torch.empty_like(model).copy_(tensor)
+    )

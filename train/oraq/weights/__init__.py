@@ -1,0 +1,1 @@
+"""Weights on disk: Oraq's own model files, and other programs' checkpoints."""

@@ -1,0 +1,61 @@
+"""A released QPIC, DOQ or CDN checkpoint as an Oraq model."""
+
+import re
+from pathlib import Path
+
+from oraq.models import build_student
+from oraq.recipe import load_config
+from oraq.weights.foreign import from_detr_family, read_checkpoint
+from oraq.weights.model_file import ModelInfo, Weights, load_exactly, save_model
+from oraq_data.card import Card
+from oraq_data.errors import OraqError
+
+UNSUPPORTED = ("pre_norm", "dilation", "use_matching")
+
+
+def convert(path: Path, card: Card, out: Path) -> ModelInfo:
+    released, options = read_checkpoint(path)
+    weights = {k: v for k, v in from_detr_family(released).items() if not k.startswith("teacher.")}
+    if (
+        not {"queries", "verb_head.bias", "object_head.bias"} <= weights.keys()
+        or card.task != "hoi"
+    ):
+        raise OraqError(f"{path} is not a QPIC, DOQ or CDN checkpoint of this dataset's task.")
+    if used := [option for option in UNSUPPORTED if options.get(option)]:
+        raise OraqError(f"{path} was trained with --{used[0]}, which Oraq's students do not have.")
+    vocabulary = card.vocabulary()
+    found = len(weights["object_head.bias"]) - 1, len(weights["verb_head.bias"])
+    if found != (vocabulary.object_classes, len(vocabulary.verbs)):
+        raise OraqError(
+            f"{path} has {found[0]} object classes and {found[1]} verbs, but {card.title} has "
+            f"{vocabulary.object_classes} and {len(vocabulary.verbs)}. Check --dataset."
+        )
+
+    shape = {
+        "student.backbone": "resnet101" if _count(weights, "backbone.stages.2") > 6 else "resnet50",
+        "student.queries": weights["queries"].shape[0],
+        "student.width": weights["queries"].shape[1],
+        "student.heads": options.get("nheads", 8),
+        "student.feedforward": len(weights.get("decoder.layers.0.feedforward.expand.bias", "?")),
+        "student.encoder_layers": _count(weights, "encoder"),
+        "student.decoder_layers": _count(weights, "decoder.layers"),
+    }
+    recipe = "doq-cdn" if _count(weights, "interaction_decoder.layers") else "doq"
+    config = load_config(recipe, card.task, card.settings, shape)
+    student = build_student(config.student, vocabulary)
+    load_exactly(student, weights, str(path))
+    info = ModelInfo(
+        student=config.student,
+        detect=config.detect,
+        image_size=config.image_size,
+        vocabulary=vocabulary,
+        started_from=path.name,
+        seen_coco=True,
+    )
+    save_model(out, student, info)
+    return info
+
+
+def _count(weights: Weights, layers: str) -> int:
+    pattern = re.compile(rf"{re.escape(layers)}\.(\d+)\.")
+    return len({found[1] for name in weights if (found := pattern.match(name))})

@@ -1,0 +1,140 @@
+"""The weights that training starts from: COCO's DETR, an ImageNet backbone, or a model."""
+
+import re
+from pathlib import Path
+
+import safetensors.torch
+from huggingface_hub import hf_hub_download
+from torch import Tensor
+
+from oraq.config import Config
+from oraq.models.backbones import IMAGENET_WEIGHTS, Swin
+from oraq.models.hotr import Hotr
+from oraq.models.student import BACKGROUND, Student
+from oraq.models.trunk import DetrTrunk
+from oraq.weights.foreign import from_detr_family, from_resnet, read_checkpoint
+from oraq.weights.model_file import Weights, load_exactly, read_info
+from oraq_data.card import load_card
+from oraq_data.errors import OraqError
+from oraq_data.vocabulary import phrase
+
+# HOI-A's names for COCO's classes.
+COCO_SYNONYMS = {
+    "cellphone": "cell phone",
+    "bike": "bicycle",
+    "motorbike": "motorcycle",
+    "ball": "sports ball",
+    "computer": "laptop",
+}
+# The parts of a student that start as copies of DETR's, by DETR's name for them.
+FROM_DETR = {
+    "backbone|projection|encoder|decoder": None,
+    "slot_decoder": "decoder",
+    "human_box_head|object_box_head|slot_box_head": "box_head",
+}
+
+
+def load_start(student: Student, config: Config) -> None:
+    if config.init:
+        _from_model(student, Path(config.init))
+    elif config.student.weights == "imagenet":
+        _from_imagenet(student)
+    elif config.student.weights:
+        _from_detr(student, config.student.weights)
+    elif isinstance(student, Hotr) and config.student.freeze_detector:
+        raise OraqError(
+            "A frozen DETR needs weights. Without, --set student.freeze_detector=false."
+        )
+
+
+def has_seen_coco(config: Config) -> bool:
+    """A DETR in a file counts too: nothing in it says which of COCO's images it was spared."""
+    if config.init:
+        return read_info(Path(config.init)).seen_coco
+    return config.student.weights not in (None, "imagenet")
+
+
+def _fetch(name: str) -> Weights:
+    if Path(name).is_file():
+        return read_checkpoint(Path(name))[0]
+    try:
+        return read_checkpoint(Path(hf_hub_download(name, "model.safetensors")))[0]
+    except (OSError, ValueError) as error:
+        raise OraqError(
+            f"The weights {name} are neither a file nor to be had from huggingface.co: "
+            f"{str(error).splitlines()[0]}\nCheck the connection, or --set student.weights=FILE."
+        ) from None
+
+
+def _from_imagenet(student: Student) -> None:
+    name, backbone = student.config.backbone, student.backbone
+    if name not in IMAGENET_WEIGHTS:
+        raise OraqError(f"The {name} backbone has no ImageNet weights: --set student.weights=null.")
+    source = f"timm/{IMAGENET_WEIGHTS[name]}"
+    weights = _fetch(source)
+    if isinstance(backbone, Swin):
+        used = backbone.swin.state_dict()
+        load_exactly(backbone.swin, {k: v for k, v in weights.items() if k in used}, source)
+    else:
+        load_exactly(backbone, from_resnet(weights), source)
+
+
+def _from_detr(student: Student, source: str) -> None:
+    if not isinstance(student, DetrTrunk):
+        raise OraqError("DINO cannot start from a DETR: --set student.weights=imagenet.")
+    detr, weights = from_detr_family(_fetch(source)), student.state_dict()
+    coco = load_card("hico").objects
+    classes = [coco.get(number, "") for number in range(91)] + [BACKGROUND]
+    if "queries" not in detr or len(detr.get("class_head.bias", ())) != len(classes):
+        raise OraqError(f"{source} is not a DETR for COCO's classes. For a model, use --init.")
+
+    for name in list(weights):
+        part, _, rest = name.partition(".")
+        for pattern, theirs in FROM_DETR.items():
+            if re.fullmatch(pattern, part):
+                del weights[name]
+                if (tensor := detr.get(f"{theirs or part}.{rest}")) is not None:
+                    weights[name] = tensor
+        if part in ("object_head", "slot_class_head"):
+            rows = [
+                COCO_SYNONYMS.get(row, row) for row in student.class_rows(student.vocabulary)[part]
+            ]
+            weights[name] = _matching_rows(weights[name], rows, detr[f"class_head.{rest}"], classes)
+    # A deeper ResNet has every tensor of a shallower one, and would pass unnoticed.
+    weights |= {name: tensor for name, tensor in detr.items() if name.startswith("backbone.")}
+    queries = weights["slots" if isinstance(student, Hotr) else "queries"]
+    if queries.shape[1:] == detr["queries"].shape[1:]:
+        queries[: len(detr["queries"])] = detr["queries"][: len(queries)]
+    load_exactly(student, weights, f"{source} (student.weights)")
+
+    known = {*classes, *COCO_SYNONYMS}
+    strangers = [name for name in student.vocabulary.objects if phrase(name) not in known]
+    if isinstance(student, Hotr) and student.config.freeze_detector and strangers:
+        raise OraqError(
+            f"COCO's DETR knows no {strangers[0]}, and stays frozen under HOTR. To train it, "
+            "--set student.freeze_detector=false."
+        )
+
+
+def _from_model(student: Student, path: Path) -> None:
+    """Fine-tuning: the rows of classes that the model knows by name are kept."""
+    theirs = student.class_rows(read_info(path).vocabulary)
+    ours, fresh = student.class_rows(student.vocabulary), student.state_dict()
+    weights = safetensors.torch.load_file(path)
+    for name in weights.keys() & fresh.keys():
+        layer = name.rpartition(".")[0].rpartition(".")[2]
+        if layer in ours and weights[name].shape[1:] == fresh[name].shape[1:]:
+            weights[name] = _matching_rows(fresh[name], ours[layer], weights[name], theirs[layer])
+    load_exactly(student, weights, str(path))
+
+
+def _matching_rows(
+    fresh: Tensor, names: list[str], known: Tensor, known_names: list[str]
+) -> Tensor:
+    if fresh.shape[1:] != known.shape[1:]:
+        return known  # for load_exactly to name
+    rows = {phrase(name): row for name, row in zip(known_names, known, strict=True)}
+    merged = fresh.clone()
+    for position, name in enumerate(names):
+        merged[position] = rows.get(phrase(name), fresh[position])
+    return merged
