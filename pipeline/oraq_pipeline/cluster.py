@@ -29,8 +29,8 @@ def run_tasks(
     at_most: int = MAX_LOCAL_WORKERS,
 ) -> list[Result]:
     """`task` of each batch, in order. If a worker dies, its tasks run again on another."""
-    if not batches:
-        return []
+    if not batches or (cluster.workers == 0 and not cluster.scheduler):
+        return [task(batch) for batch in batches]
     from distributed import KilledWorker, as_completed
 
     results: dict[int, Result] = {}

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from oraq_data.card import PriorsPreset
 from oraq_data.settings import Settings
@@ -79,7 +79,7 @@ class Clip(Settings):
 
 class Cluster(Settings):
     scheduler: str | None = None  # an existing Dask cluster's address
-    workers: PositiveInt | None = None  # of the local one
+    workers: NonNegativeInt | None = None  # of the local one; 0 works without, for debugging
 
 
 class Params(Settings):

@@ -109,14 +109,19 @@ class Swin(Backbone):
 
         super().__init__()
         self.swin = timm.create_model(
-            IMAGENET_WEIGHTS[name], strict_img_size=False, drop_path_rate=0.2, num_classes=0
+            IMAGENET_WEIGHTS[name],
+            strict_img_size=False,
+            always_partition=True,
+            drop_path_rate=0.2,
+            num_classes=0,
         )
         self.swin.norm = nn.Identity()
         self.widths = [stage["num_chs"] for stage in self.swin.feature_info]
         self.norms = nn.ModuleList(nn.LayerNorm(width) for width in self.widths)
 
     def forward(self, images: Images) -> list[Tensor]:
-        x, features = self.swin.patch_embed(self.colours(images)), []
+        x, features = self.colours(images), []
+        x = self.swin.patch_embed(F.pad(x, (0, -x.shape[3] % 4, 0, -x.shape[2] % 4)))
         for stage, norm in zip(self.swin.layers, self.norms, strict=True):
             x = stage(x)
             features.append(norm(x).permute(0, 3, 1, 2))

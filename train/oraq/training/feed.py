@@ -1,6 +1,6 @@
 """Steps on the device, each copied there while the one before it runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import torch
@@ -32,7 +32,9 @@ def _pixel_budget(config: Config, device: torch.device, bf16: bool) -> float:
 
 
 @contextmanager
-def feeding(plan: Plan, numbers: range, ranks: Ranks, bf16: bool) -> Iterator[Iterator[Step]]:
+def feeding(
+    plan: Plan, numbers: Sequence[int], ranks: Ranks, bf16: bool
+) -> Iterator[Iterator[Step]]:
     config, device = plan.config, ranks.device
     budget, graphed = _pixel_budget(config, device, bf16), uses_graphs(config, device)
     steps = Steps(plan, ranks.rank, ranks.count, config.runtime.micro_batch, budget, graphed)

@@ -1,0 +1,120 @@
+"""Check and time the GPU path, in under eight minutes and without downloads: gpu.py [--hico ROOT]"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import torch
+from stand_in import build_stand_in, invent_hico
+from steps import Bench
+from torch.profiler import ProfilerActivity, profile
+
+from oraq.training.trainer import Trainer
+
+EXACT = {"student.dropout": 0, "student.denoising_queries": 0, "batch_size": 4, "image_size": 384}
+EAGER = {"runtime.cuda_graphs": False}
+STUDENTS = ("doq", "doq-cdn", "doq-hotr", "kad-detr", "kad")
+
+
+def losses(manifest: Path, recipe: str, changes: dict[str, Any]) -> torch.Tensor:
+    """Of three batches, twice over: the second time, a graph replays with other inputs between."""
+    bench = Bench(manifest, {**EXACT, "runtime.workers": 0, **changes}, recipe)
+    with bench.fed([0, 1, 2] * 2) as steps:
+        reports = [bench.trainer.step(*step).read() for step in steps]
+    return torch.tensor([sum(terms.values()) for terms, _, _ in reports])
+
+
+def check(title: str, found: torch.Tensor, expected: torch.Tensor, tolerance: float) -> bool:
+    gap = ((found - expected).abs() / expected).max().item()
+    print(
+        f"{'ok  ' if gap < tolerance else 'FAIL'} {title}: losses differ by {gap:.3%}, of {tolerance:.0%} allowed"
+    )
+    return gap < tolerance
+
+
+def check_all(hico: Path, active: Path, with_compile: bool) -> bool:
+    passed = True
+    for recipe in STUDENTS:
+        manifest = active if recipe.startswith("kad") else hico
+        exact = losses(manifest, recipe, {"precision": "fp32", **EAGER})
+        passed &= check(
+            f"{recipe}, float32 in graphs",
+            losses(manifest, recipe, {"precision": "fp32"}),
+            exact,
+            0.02,
+        )
+        passed &= check(f"{recipe}, bf16 in graphs", losses(manifest, recipe, {}), exact, 0.05)
+        if with_compile and recipe == "doq":
+            passed &= check(
+                "doq, bf16 and compiled",
+                losses(manifest, recipe, {"runtime.compile": True}),
+                exact,
+                0.05,
+            )
+    return passed
+
+
+def show_profile(bench: Bench, count: int = 5) -> None:
+    trainer: Trainer = bench.trainer
+    with bench.fed(list(range(count))) as steps:
+        ready = list(steps)
+        with profile(activities=[ProfilerActivity.CUDA]) as recorded:
+            for step in ready:
+                trainer.step(*step)
+            torch.cuda.synchronize()
+    events = sorted(recorded.key_averages(), key=lambda event: -event.self_device_time_total)
+    waits = sum(event.count for event in events if "Synchronize" in event.key) - 1
+    busy = sum(event.self_device_time_total for event in events) / count / 1000
+    print(
+        f"A step keeps the GPU busy for {busy:.1f} ms, and waits for it {waits / count:.1f} times."
+    )
+    for event in events[:30]:
+        name = (
+            event.key.replace("void ", "")
+            .replace("at::native::", "")
+            .replace("(anonymous namespace)::", "")
+        )
+        print(
+            f"{event.self_device_time_total / count / 1000:6.2f} ms {event.count // count:5d}× {name[:130]}"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hico", type=Path, help="a HICO-DET folder, in place of invented images")
+    parser.add_argument("--steps", type=int, default=128)
+    parser.add_argument("--skip", nargs="*", default=[], choices=["checks", "compile", "baselines"])
+    given = parser.parse_args()
+    if not torch.cuda.is_available():
+        sys.exit("There is no GPU here.")
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    print(torch.cuda.get_device_name(), "with torch", torch.__version__)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        hico = build_stand_in(folder, "hico", given.hico or invent_hico(folder / "hico", 2048))
+        active = build_stand_in(
+            folder, "demo-active", folder / "active", drawn={"train": 32, "test": 4}
+        )
+        passed = "checks" in given.skip or check_all(hico, active, "compile" not in given.skip)
+        variants: dict[str, tuple[dict[str, Any], int]] = {"default": ({}, given.steps)}
+        if "compile" not in given.skip:
+            variants["compiled"] = {"runtime.compile": True}, given.steps
+        if "baselines" not in given.skip:
+            variants["without the teacher"] = {"teacher.enabled": False}, given.steps
+            variants["without graphs"] = EAGER, given.steps // 4
+            variants["fast path off"] = {"fast_path": False}, given.steps // 8
+        for title, (changes, steps) in variants.items():
+            torch.cuda.empty_cache()
+            torch.cuda.reset_peak_memory_stats()
+            bench = Bench(hico, changes)
+            print(f"{title}:", ", ".join(f"{k} {v:.4g}" for k, v in bench.measure(steps).items()))
+            if title == "default":
+                show_profile(bench)
+            del bench
+    sys.exit(not passed)
+
+
+if __name__ == "__main__":
+    main()

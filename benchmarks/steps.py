@@ -1,0 +1,93 @@
+"""Time training steps, from shards to optimiser: steps.py MANIFEST STEPS [--recipe R] [KEY=VALUE...]
+
+The weights are random, which changes no timing, and so nothing is downloaded.
+"""
+
+import argparse
+import json
+import resource
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from oraq.hardware import default_device
+from oraq.models.convolution import ConvNorm
+from oraq.recipe import load_config
+from oraq.stream.batches import Step
+from oraq.stream.dataset import Dataset
+from oraq.stream.plan import Plan
+from oraq.training.feed import feeding
+from oraq.training.ranks import Ranks
+from oraq.training.setup import build_learner, compile_layers
+from oraq.training.trainer import Trainer
+from oraq_data.settings import parse_assignments
+
+
+class Bench:
+    def __init__(self, manifest: Path, changes: dict[str, Any], recipe: str = "doq") -> None:
+        dataset, self.ranks = Dataset(manifest), Ranks(default_device())
+        config = load_config(recipe, dataset.manifest.vocabulary.task, None, changes)
+        learner = build_learner(config, dataset, self.ranks.device)
+        for module in learner.modules():
+            if isinstance(module, ConvNorm):
+                module.scale.fill_(0.7)  # keeps a random ResNet's activations in range
+        self.plan = Plan(dataset, config)
+        self.trainer = Trainer(learner, dataset, self.plan.steps_per_epoch, self.ranks)
+        if config.runtime.compile:
+            compile_layers(learner)
+
+    @contextmanager
+    def fed(self, numbers: list[int]) -> Iterator[Iterator[tuple[int, Step]]]:
+        with feeding(self.plan, numbers, self.ranks, self.trainer.learner.bf16) as steps:
+            yield zip(numbers, steps, strict=True)
+
+    def measure(self, count: int) -> dict[str, float]:
+        """A GPU first sees each step once, as it has seen every shape early in a long run."""
+        on_gpu = self.ranks.device.type == "cuda"
+        warm_up = list(range(count)) if on_gpu else [count, count + 1]
+        with self.fed(warm_up + list(range(count))) as steps:
+            began = self._now()
+            for _ in warm_up:
+                self.trainer.step(*next(steps))
+            warm, waited, pixels = self._now(), 0.0, 0
+            for _ in range(count):
+                asked, (number, step) = time.perf_counter(), next(steps)
+                waited += time.perf_counter() - asked
+                pixels += sum(part.images.pixels.numel() // 3 for part in step.parts)
+                report = self.trainer.step(number, step)
+            took = self._now() - warm
+        images = count * self.plan.config.batch_size
+        in_use = (
+            torch.cuda.max_memory_allocated()
+            if on_gpu
+            else resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+        )
+        return {
+            "images_per_second": images / took,
+            "data_wait": waited / took,
+            "peak_gb": in_use / 1e9,
+            "reserved_gb": torch.cuda.max_memory_reserved() / 1e9,
+            "warm_up_seconds": warm - began,
+            "megapixels": pixels / images / 1e6,
+            "last_loss": sum(report.read()[0].values()),
+        }
+
+    def _now(self) -> float:
+        if self.ranks.device.type == "cuda":
+            torch.cuda.synchronize()
+        return time.perf_counter()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("manifest", type=Path)
+    parser.add_argument("steps", type=int)
+    parser.add_argument("changes", nargs="*")
+    parser.add_argument("--recipe", default="doq")
+    given = parser.parse_intermixed_args()
+    bench = Bench(given.manifest, parse_assignments(given.changes), given.recipe)
+    print(json.dumps(bench.measure(given.steps)))
