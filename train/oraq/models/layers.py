@@ -4,6 +4,7 @@ import math
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -59,9 +60,10 @@ def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
         return x
     if x.device.type != "cpu" or torch.compiler.is_compiling():
         return F.dropout(x, rate)
-    # torch draws one random number for each element on a CPU; one of 64 bits serves four.
-    bits = torch.empty((x.numel() + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
-    kept = bits.view(torch.int16)[: x.numel()].view(x.shape) >= round(rate * 2**16) - 2**15
+    # torch's own masks take a tenth of a step on a CPU. NumPy's quickest generator, with each
+    # draw serving four elements, takes next to nothing.
+    bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw((x.numel() + 3) // 4)
+    kept = torch.from_numpy(bits.view(np.uint16)[: x.numel()] >= round(rate * 2**16)).view(x.shape)
     return _Masked.apply(x, kept.view(torch.uint8), 1 / (1 - rate))  # type: ignore[no-any-return]
 
 
