@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from stand_in import build_stand_in, invent_hico
-from steps import Bench
 from torch.profiler import ProfilerActivity, profile
 
 from oraq.training.trainer import Trainer
+from stand_in import build_stand_in, invent_hico
+from steps import Bench
 
 EXACT = {"student.dropout": 0, "student.denoising_queries": 0, "batch_size": 4, "image_size": 384}
 EAGER = {"runtime.cuda_graphs": False}

@@ -133,7 +133,7 @@ class Scene:
 def draw_scene(seed: str, look_alikes: bool) -> tuple[Image.Image, list[tuple[Any, ...]]]:
     """A picture, and each interaction in it as (human box, object box, object, verb)."""
     scene = Scene(rng := random.Random(seed))
-    pairs = []
+    pairs: list[tuple[Any, ...]] = []
     for _ in range(rng.randint(1, 2 if look_alikes else 4)):
         noun, verb = rng.choice(list(COLOURS)), rng.choice(list(POSES))
         pairs.append((*scene.add_figure(POSES[verb], noun), noun, verb))

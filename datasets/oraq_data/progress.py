@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from rich.console import Console
 from rich.markup import escape
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
 console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 SECONDS_BETWEEN_LINES = 20
@@ -18,7 +18,11 @@ def progress(
     title: str, total: int, done: int = 0, quiet: bool = False
 ) -> Iterator[Callable[..., None]]:
     """Yield `advance(count, note)`. Without a terminal, a plain line now and then is the bar."""
-    columns = *Progress.get_default_columns(), MofNCompleteColumn(), "{task.fields[note]}"
+    columns = (
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        TextColumn("{task.fields[note]}"),
+    )
     with Progress(
         *columns, console=console, transient=True, disable=quiet or not console.is_terminal
     ) as bar:

@@ -108,4 +108,4 @@ def preset(name: PriorsPreset) -> dict[str, dict[str, Any]]:
         stage: {"source": source, **lines.get(source, {})}
         for stage, source in {**sources, "prior_images": images}.items()
     }
-    return {"neighbors": Neighbors().model_dump(), **sections}
+    return {"neighbors": Neighbors().model_dump()} | sections

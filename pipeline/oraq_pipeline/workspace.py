@@ -70,7 +70,10 @@ def add(
     section = document["datasets"].setdefault(name, {})
     section["ingest"] = {**source, **({"set": changes} if changes else {}), "skip_bad": skip_bad}
     if priors or not known:
-        section.update(preset(priors or default))
+        for stage, lines in preset(priors or default).items():
+            # A stage whose source stays keeps the user's other lines.
+            if stage not in section or section[stage].get("source") != lines.get("source"):
+                section[stage] = lines
     document["datasets"].fa.set_block_style()
     yaml.dump(document, text := io.StringIO())
 

@@ -1,24 +1,14 @@
-"""One float32 step against the released DOQ model and criterion."""
+"""One float32 step against the numbers that the released DOQ, CDN and HOTR programs gave."""
 
 import json
-from types import SimpleNamespace
+from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
 
-from oraq.boxes import corners
-from oraq.recipe import load_config
-from oraq.stream.batches import as_targets, as_totals
-from oraq.stream.dataset import Labels
-from oraq.tensors import Batch, Images
-from oraq.training.gradients import Gradients
-from oraq.training.learner import Learner
 from oraq.weights.foreign import from_detr_family
-from oraq.weights.start import load_start
-from oraq_data.card import load_card
-from oraq_data.priors import Priors
+from reference import start, take_step
 
 MODULES = {
     "transformer.encoder": "student.encoder",
@@ -35,40 +25,11 @@ MODULES = {
 }
 
 
-def given_batch(given, queries):
-    images = [given[f"{n}.image"].permute(1, 2, 0) for n in (0, 1)]
-    pixels = torch.zeros(2, 320, 384, 3, dtype=torch.uint8)
-    for canvas, image in zip(pixels, images, strict=True):
-        canvas[: image.shape[0], : image.shape[1]] = image
-    sizes = torch.tensor([image.shape[1::-1] for image in images])
-    labels = [
-        Labels(
-            np.stack([corners(given[f"{n}.{side}_boxes"]) for side in ("human", "object")], axis=1),
-            given[f"{n}.objects"].numpy(),
-            given[f"{n}.verbs"].bool().numpy(),
-        )
-        for n in (0, 1)
-    ]
-    targets = as_targets(labels, [(1, 1)] * 2, slots=4)
-    return Batch(Images(pixels, sizes), targets), as_totals(labels, 81, queries)
-
-
-def take_step(folder, recipe="doq", bf16=False, **changes):
-    given = load_file(folder / "batch.safetensors")
-    config = load_config(recipe, "hoi", changes={"student.dropout": 0, **changes})
-    priors = Priors(words=given["word_vectors"].numpy())
-    learner = Learner(config, load_card("hico").vocabulary(), priors, bf16)
-    load_start(learner.student, config)
+def doq_step(folder, **changes):
+    learner = start(folder, **changes)
     for name, tensor in from_detr_family(load_file(folder / "new_weights.safetensors")).items():
         learner.get_parameter(name if "teacher" in name else f"student.{name}").data.copy_(tensor)
-    gradients = Gradients(learner)
-    attempt = learner.attempt(*given_batch(given, config.student.queries))
-    assigned = gradients.assign(attempt.costs)
-    gradients.learn(attempt, assigned)
-    losses = dict(zip(gradients.term_names, gradients.tallies.tolist(), strict=False))
-    return SimpleNamespace(
-        outputs=attempt.outputs, rows=assigned[0], losses=losses, gradients=gradients
-    )
+    return take_step(folder, learner)
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +44,7 @@ def expected(folder):
 
 @pytest.fixture(scope="module", params=[True, False], ids=["fast path", "plain path"])
 def step(request, folder):
-    return take_step(folder, fast_path=request.param)
+    return doq_step(folder, fast_path=request.param)
 
 
 def test_outputs(step, folder):
@@ -120,5 +81,18 @@ def test_gradient_norms(step, expected):
 
 
 def test_bf16_stays_close(folder, expected):
-    losses = take_step(folder, bf16=True).losses
+    losses = doq_step(folder, bf16=True).losses
     assert sum(losses.values()) == pytest.approx(expected["total_loss"], rel=0.02)
+
+
+@pytest.mark.parametrize("student", ["cdn", "hotr"])
+def test_other_students(folder, student):
+    step = take_step(folder, start(folder, f"doq-{student}", **{"teacher.enabled": False}))
+    expected = load_file(Path(__file__).with_name("expected") / f"{student}.safetensors")
+    losses = {name: expected.pop(name).item() for name in list(expected) if "." in name}
+    assert step.losses == pytest.approx(losses, rel=1e-3)
+    assert len(expected) >= 4
+    for name, tensor in expected.items():
+        torch.testing.assert_close(
+            getattr(step.outputs.student, name)[-1, 0], tensor, atol=1e-3, rtol=0
+        )

@@ -9,6 +9,11 @@ def corners(boxes: Tensor) -> Tensor:
     return torch.cat([centre - half, centre + half], dim=-1)
 
 
+def logit(shares: Tensor) -> Tensor:
+    shares = shares.clamp(1e-3, 1 - 1e-3)
+    return (shares / (1 - shares)).log()
+
+
 def _area(sides: Tensor) -> Tensor:
     return sides[..., 0] * sides[..., 1]
 

@@ -33,8 +33,10 @@ class StudentConfig(Settings):
     queries: PositiveInt = 100
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
     attention_prior: Literal["none", "region", "gaussian"] = "none"  # QPIC
-    slots: PositiveInt = 100  # HOTR: the queries of the DETR that it points into
-    freeze_detector: bool = True  # HOTR
+    # HOTR and the paired student stand on a whole DETR, whose queries are called slots.
+    slots: PositiveInt = 100
+    slot_layers: PositiveInt = 6
+    freeze_detector: bool = True
     pointer_temperature: PositiveFloat = 0.2  # HOTR
     denoising_queries: NonNegativeInt = 300  # DINO: positives, with as many negatives
 
@@ -72,6 +74,7 @@ class LossConfig(Settings):
     verb: NonNegativeFloat = 1  # for active objects, the "active" logit
     focal_alpha: Probability | None = None
     focal_gamma: NonNegativeFloat = 2
+    quality: bool = False  # a label's target is its boxes' IoU rather than 1
     l1: NonNegativeFloat = 2.5
     giou: NonNegativeFloat = 1
     verb_cost: NonNegativeFloat = 1
@@ -97,12 +100,13 @@ class StitchConfig(Settings):
 
 class OptimizerConfig(Settings):
     lr: PositiveFloat = 1e-4
-    backbone_factor: NonNegativeFloat = 0.1
+    backbone_factor: NonNegativeFloat = 0.1  # of the learning rate; 0 freezes
+    detector_factor: NonNegativeFloat = 1  # likewise, for the rest of the DETR under the heads
     weight_decay: NonNegativeFloat = 1e-4
     clip: PositiveFloat = 0.1
     # Shares of the run, so that they move with its length.
     warmup: Probability = 0
-    drop_at: Probability = 0.75
+    drop_at: Probability | None = 0.75  # to a tenth; null is a cosine decay instead
     reweighted: Probability = 0  # CDN's last phase
     average: Annotated[float, Field(ge=0, lt=1)] = 0  # the decay of averaged weights; 0 is off
 

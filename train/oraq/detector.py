@@ -32,7 +32,7 @@ class Detector:
     """`Detector.load("model.safetensors")("photo.jpg")` gives its detections, best first."""
 
     def __init__(self, student: Student, info: ModelInfo, device: torch.device, bf16: bool) -> None:
-        """Takes the student over: its weights are folded and cast once, rather than at each call."""
+        """Takes the student over, to fold and cast its weights once and for all."""
         self.info, self.device, self.bf16 = info, device, bf16
         self.student = student.eval().requires_grad_(False).to(device)
         self.select = Selector(info.detect, info.vocabulary)

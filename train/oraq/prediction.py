@@ -110,9 +110,7 @@ def _draw(
     labels, captions = {}, {}
     for query, (best, *others) in list(by_query.items())[:DRAWN_AT_MOST]:
         verbs = tuple(str(row.verb) for row in (best, *others[:2]) if row.verb)
-        labels[query] = Label(
-            best.human_box, best.object_box, best.object and str(best.object), verbs
-        )
+        labels[query] = Label(best.human_box, best.object_box, str(best.object or ""), verbs)
         captions[query] = f"{caption(labels[query])} {best.score:.2f}".strip()
     target.parent.mkdir(parents=True, exist_ok=True)
     # With its own ending kept in the name, a drawing never replaces a photograph.

@@ -116,7 +116,7 @@ def map_tensors(change: Callable[[Tensor], Tensor], tree: Tree) -> Tree:
         mapped = [map_tensors(change, branch) for branch in tree]
     elif isinstance(tree, tuple):
         mapped = type(tree)(*(map_tensors(change, branch) for branch in tree))
-    return mapped  # type: ignore[no-any-return]
+    return mapped
 
 
 def tensors_in(tree: object) -> Iterator[Tensor]:

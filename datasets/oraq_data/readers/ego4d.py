@@ -17,7 +17,7 @@ def read(files: SplitFiles) -> Iterator[Record]:
                     Label(
                         None,
                         files.sized_box([box["bbox"][k] for k in ("x", "y", "width", "height")]),
-                        box.get("structured_noun") or None,
+                        str(box.get("structured_noun") or "") or None,
                     )
                     for box in within_limit(frame.get("bbox") or [])
                     if box["object_type"] == "object_of_change"

@@ -13,6 +13,7 @@ from oraq_data.errors import OraqError
 from oraq_data.files import leads_outside, read_json
 from oraq_data.records import Box, Problem
 
+MALFORMED = (LookupError, ValueError, TypeError, AttributeError, OverflowError)
 MAX_LABELS = 2_000  # an image; HICO-DET's busiest has 255
 
 
@@ -38,12 +39,12 @@ class SplitFiles:
         )
 
     def load(self, path: Path, *keys: str) -> Any:
-        """A JSON label file: an object that has `keys` or, without any, a list."""
+        """A JSON label file: an object with a list under each of `keys` or, without any, a list."""
         content = read_json(path)
-        if keys and not (isinstance(content, dict) and all(key in content for key in keys)):
-            raise OraqError(f"{path} is not {self.source.format}: it needs {', '.join(keys)}.")
-        if not keys and not isinstance(content, list):
-            raise OraqError(f"{path} is not {self.source.format}: it should hold a list.")
+        lists = [content.get(k) for k in keys] if keys and isinstance(content, dict) else [content]
+        if isinstance(content, dict) != bool(keys) or not all(isinstance(x, list) for x in lists):
+            needed = f"the lists {', '.join(keys)}" if keys else "a list"
+            raise OraqError(f"{path} is not {self.source.format}: it should hold {needed}.")
         return content
 
     @contextmanager
@@ -51,7 +52,7 @@ class SplitFiles:
         """Note what is wrong with one entry and go on, so that one pass finds every fault."""
         try:
             yield
-        except (KeyError, ValueError, TypeError, IndexError, AttributeError) as error:
+        except MALFORMED as error:
             fault = f"{error} is missing" if isinstance(error, KeyError) else str(error)
             detail = f"{fault}, in {self.description}"
             self.problems.append(Problem(str(name), "bad label", detail, fatal=True))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from oraq_data.errors import OraqError
-from oraq_data.readers.split import SplitFiles, class_name, stated_size
+from oraq_data.readers.split import MALFORMED, SplitFiles, class_name, stated_size
 from oraq_data.records import Label, Record, into_pairs
 
 
@@ -38,7 +38,7 @@ def read_scenes(files: SplitFiles) -> list[Scene]:
         for instance in coco["annotations"]:
             if scene := scenes.get(int(instance["image_id"])):
                 scene.instances[int(instance["id"])] = instance
-    except (KeyError, ValueError, TypeError, IndexError) as error:
+    except MALFORMED as error:
         raise OraqError(
             f"{files.labels[0]} and {files.extra[0]} are not V-COCO's official files, or do not "
             f"belong together: {error!r}"

@@ -18,7 +18,7 @@ def read(files: SplitFiles) -> Iterator[Record]:
         folder = stem if (files.images / stem).is_dir() else stem.split("/")[0]
         for number, frame in enumerate(frames, start=1):
             with files.entry(f"{path.name}, frame {number}"):
-                name = frame["image"]["name"]
+                name = str(frame["image"]["name"])
                 labels = list(_labels(files, name, frame["annotations"]))
                 if zipped:
                     yield Record(name, files.path(f"{stem}.zip"), labels, member=name)

@@ -43,7 +43,7 @@ class LocalWriter:
         written = self.model.generate(
             tokens,
             attention_mask=torch.ones_like(tokens),
-            past_key_values=read,
+            cache=read,
             do_sample=True,
             top_k=40,
             temperature=0.8,

@@ -67,7 +67,7 @@ def _load(path: Path, modified: int) -> tuple[Any, Any]:
     from oraq_pipeline.models.device import device, fast_dtype
 
     try:
-        saved = torch.load(path, map_location="cpu", weights_only=True, encoding="latin1")
+        saved = torch.load(path, map_location="cpu", weights_only=True)
         weights = {key.removeprefix("module."): value for key, value in saved["state_dict"].items()}
         resnet = models.resnet50 if "layer1.0.conv3.weight" in weights else models.resnet18
         model = resnet(num_classes=len(SCENE_NAMES)).eval()

@@ -189,7 +189,8 @@ def _report(build: Build, splits: list[SplitFiles]) -> None:
     if not build.settings.ingest.skip_bad:
         refuse(
             (problem for split in splits for problem in split.problems),
-            f"{listed}. Mend them, or leave them out: set {build.setting('ingest.skip_bad')} to true.",
+            f"{listed}. Mend them, or leave them out: "
+            f"set {build.setting('ingest.skip_bad')} to true.",
         )
     if counts := Counter(row["kind"] for row in rows):
         summary = ", ".join(f"{kind} ({count:,})" for kind, count in counts.items())

@@ -26,7 +26,7 @@ def run(build: Build) -> None:
 
     vectors = vectors_of(scenes).copy()
     faiss.normalize_L2(vectors)
-    index = faiss.IndexFlatIP(vectors.shape[1])
+    index: faiss.Index = faiss.IndexFlatIP(vectors.shape[1])
     if faiss.get_num_gpus():
         index = faiss.index_cpu_to_all_gpus(index)
     index.add(vectors)
@@ -35,9 +35,14 @@ def run(build: Build) -> None:
 
     # Among duplicates an image need not come first in its own list, or be in it at all.
     others = np.argsort(found == np.arange(len(found))[:, None], axis=1, kind="stable")[:, :k]
-    similarity, found = (np.take_along_axis(a, others, axis=1).ravel() for a in (similarity, found))
     named = scenes.select(["image_id", "image"])
-    own, rank = np.divmod(np.arange(len(found)), k)
-    columns = [*named.take(own).columns, rank + 1, *named.take(found).columns, similarity]
+    own, rank = np.divmod(np.arange(others.size), k)
+    kept = own, others.ravel()
+    columns = [
+        *named.take(own).columns,
+        rank + 1,
+        *named.take(found[kept]).columns,
+        similarity[kept],
+    ]
     table = pa.table(columns, names=NEIGHBORS.names).cast(NEIGHBORS)
     return build.write("neighbors", table, model=f"{k} nearest by {build.notes('scenes')['model']}")

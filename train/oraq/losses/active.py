@@ -54,10 +54,10 @@ class ActiveCriterion(Criterion):
         owner = owners(rows, found.verb_logits.shape[2])
         matched = (owner >= 0)[..., None]
         share = ((owner >= 0) | negatives)[..., None] / count
-        terms = {
-            "active": self.config.verb
-            * (self.focal(found.verb_logits, matched.float()) * share).sum()
-        }
+        focal = self.focal(
+            found.verb_logits, self.quality(owner, (found.object_boxes, true.object_boxes))
+        )
+        terms = {"active": self.config.verb * (focal * share).sum()}
         if found.object_logits is not None:
             classes = found.object_logits.shape[-1]
             objects = pick(true.objects[..., None], owner)

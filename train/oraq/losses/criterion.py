@@ -14,7 +14,7 @@ from scipy.optimize import linear_sum_assignment
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from oraq.boxes import distances
+from oraq.boxes import distances, iou_and_giou
 from oraq.config import Config
 from oraq.tensors import Lesson, Outputs, Predictions, pick
 from oraq_data.vocabulary import Vocabulary
@@ -60,6 +60,15 @@ class Criterion(nn.Module):
             "l1": self.config.l1 * (l1 * share).sum(),
             "giou": self.config.giou * (giou * share).sum(),
         }
+
+    def quality(self, owner: Tensor, *boxes: tuple[Tensor, Tensor]) -> Tensor:
+        """[L, B, Q, 1]: each query's target if it has a label, from (found, true) boxes."""
+        target = (owner >= 0).float()
+        for found, true in boxes if self.config.quality else ():
+            wanted = pick(true, owner)
+            iou = iou_and_giou(found.detach(), wanted)[0]
+            target = target.minimum(torch.where(wanted.any(dim=-1), iou, 1))
+        return target[..., None]
 
     def focal(
         self, logits: Tensor, truth: Tensor, positive_weights: Tensor | None = None

@@ -74,9 +74,10 @@ class PairCriterion(Criterion):
         if negatives:
             unmatched = totals.images * queries - totals.matched
             weight = weight * totals.matched / pairs + self.object_weights[-1] * unmatched
-        focal = self.focal(
-            found.verb_logits, pick(true.verbs, owner) * matched[..., None], self.verb_weights
+        quality = self.quality(
+            owner, (found.human_boxes, true.human_boxes), (found.object_boxes, true.object_boxes)
         )
+        focal = self.focal(found.verb_logits, pick(true.verbs, owner) * quality, self.verb_weights)
 
         with_object = torch.where(true.has_object, rows, -1)
         human = self.box_terms(found.human_boxes, true.human_boxes, rows, pairs)

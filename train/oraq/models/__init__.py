@@ -5,6 +5,7 @@ from oraq.models.cdn import Cdn
 from oraq.models.detr import Detr
 from oraq.models.dino import Dino
 from oraq.models.hotr import Hotr
+from oraq.models.paired import Paired
 from oraq.models.qpic import Qpic
 from oraq.models.student import Student
 from oraq_data.errors import OraqError
@@ -14,6 +15,7 @@ STUDENTS: dict[str, type[Student]] = {
     "qpic": Qpic,
     "cdn": Cdn,
     "hotr": Hotr,
+    "paired": Paired,
     "detr": Detr,
     "dino": Dino,
 }

@@ -37,4 +37,4 @@ class Aggregator(nn.Module):
             pooled = (x * counted).sum(dim=1) / counted.sum(dim=1)
         else:
             pooled = x.masked_fill(~counted, -torch.inf).amax(dim=1)
-        return pooled * known[:, 0]  # type: ignore[no-any-return]
+        return pooled * known[:, 0]

@@ -40,7 +40,7 @@ class ConvNorm(nn.Module):
         else:
             weight, bias = self.baked or self.folded(compute_dtype(x))
             if relu and _can_fuse(x):
-                return _Fused.apply(x, weight, bias, shortcut, self.stride, self.padding)  # type: ignore[no-any-return]
+                return _Fused.apply(x, weight, bias, shortcut, self.stride, self.padding)
             y = F.conv2d(x, weight, bias, self.stride, self.padding)
         y = y if shortcut is None else y + shortcut
         return y.relu_() if relu else y
@@ -71,21 +71,18 @@ class _Fused(torch.autograd.Function):
         stride: list[int],
         padding: list[int],
     ) -> Tensor:
-        y: Tensor
-        if x.is_cuda and shortcut is None:
-            y = torch.cudnn_convolution_relu(x, weight, bias, stride, padding, [1, 1], 1)
-        elif x.is_cuda:
-            y = torch.cudnn_convolution_add_relu(
-                x, weight, shortcut, 1, bias, stride, padding, [1, 1], 1
-            )
-        elif shortcut is None:
-            y = torch.ops.mkldnn._convolution_pointwise(
-                x, weight, bias, padding, stride, [1, 1], 1, "relu", [], ""
-            )
+        if x.is_cuda:
+            geometry = stride, padding, [1, 1], 1
+            if shortcut is None:
+                y = torch.cudnn_convolution_relu(x, weight, bias, *geometry)
+            else:
+                y = torch.cudnn_convolution_add_relu(x, weight, shortcut, 1, bias, *geometry)
         else:
-            y = torch.ops.mkldnn._convolution_pointwise.binary(
-                x, shortcut, weight, bias, padding, stride, [1, 1], 1, "add", None, "relu", [], ""
-            )
+            fused, geometry = torch.ops.mkldnn._convolution_pointwise, (padding, stride, [1, 1], 1)
+            if shortcut is None:
+                y = fused(x, weight, bias, *geometry, "relu", [], "")
+            else:
+                y = fused.binary(x, shortcut, weight, bias, *geometry, "add", None, "relu", [], "")
         ctx.save_for_backward(x, weight, y)
         ctx.geometry = stride, padding
         return y

@@ -3,13 +3,13 @@
 import torch
 from torch import Tensor, nn
 
-from oraq.boxes import iou_and_giou
+from oraq.boxes import iou_and_giou, logit
 from oraq.config import StudentConfig
 from oraq.losses.active import ActiveCriterion
 from oraq.models.backbones import Swin, build_backbone
 from oraq.models.deformable import DeformableAttention, Pyramid, SampledAttention
 from oraq.models.denoising import Noiser
-from oraq.models.layers import PRIOR_BIAS, Mlp, PreciseLinear, box_head, sine_embedding
+from oraq.models.layers import PRIOR_BIAS, Mlp, PreciseLinear, shift_head, sine_embedding
 from oraq.models.student import NO_OBJECT, Student
 from oraq.models.transformer import AddNorm, FeedForward, SelfAttention, among_groups, oracle_groups
 from oraq.models.trunk import cell_places
@@ -19,22 +19,15 @@ from oraq_data.vocabulary import Vocabulary
 FINEST_PROPOSAL = 0.05  # of the image; each further level's are twice as large
 
 
-def _logit(shares: Tensor) -> Tensor:
-    shares = shares.clamp(1e-3, 1 - 1e-3)
-    return (shares / (1 - shares)).log()
-
-
 class Heads(nn.Module):
     def __init__(self, width: int, classes: int) -> None:
         super().__init__()
         # "Active" first. The object's class is learnt beside it, and used only in training.
-        self.logits, self.shift = PreciseLinear(width, 1 + classes), box_head(width)
+        self.logits, self.shift = PreciseLinear(width, 1 + classes), shift_head(width)
         nn.init.constant_(self.logits.bias, PRIOR_BIAS)
-        for parameter in self.shift.layers[-1].parameters():
-            nn.init.zeros_(parameter)
 
     def refine(self, x: Tensor, anchors: Tensor) -> Tensor:
-        return (_logit(anchors) + self.shift(x)).sigmoid()  # type: ignore[no-any-return]
+        return (logit(anchors) + self.shift(x)).sigmoid()
 
     def forward(self, x: Tensor, anchors: Tensor) -> Predictions:
         logits = self.logits(x)[None]
@@ -140,7 +133,7 @@ class Dino(Student):
         scores = nn.functional.pad(scores[..., 0], (0, self.config.queries), value=-1e9)
         best = scores.topk(self.config.queries).indices
         best = best.masked_fill(best >= x.shape[1], 0)
-        return self.proposal_heads(pick(x, best), pick(cell_boxes, best))  # type: ignore[no-any-return]
+        return self.proposal_heads(pick(x, best), pick(cell_boxes, best))
 
     def _decode(
         self, x: Tensor, anchors: Tensor, bias: Tensor | None, pyramid: Pyramid

@@ -1,35 +1,25 @@
 """HOTR (Kim et al., 2021): interaction queries point at the detections of a DETR."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
 from oraq.boxes import corners
 from oraq.config import DetectConfig, StudentConfig
 from oraq.losses.pointers import PointerCriterion
-from oraq.models.layers import Mlp, PreciseLinear, box_head
+from oraq.models.layers import Mlp, PreciseLinear
+from oraq.models.slots import OnDetr
 from oraq.models.student import BACKGROUND
-from oraq.models.transformer import Decoder, Queries
-from oraq.models.trunk import DetrTrunk
 from oraq.tensors import Candidates, Images, Lesson, Outputs, Predictions, pick
 from oraq_data.vocabulary import Vocabulary
 
 
-class Hotr(DetrTrunk):
-    task = "hoi"
+class Hotr(OnDetr):
     criterion = PointerCriterion
 
     def __init__(self, config: StudentConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
         width = config.width
-        self.slots = nn.Parameter(torch.randn(config.slots, width))
-        self.slot_decoder = Decoder(config)
-        self.slot_class_head = PreciseLinear(width, len(vocabulary.objects) + 1)
-        self.slot_box_head = box_head(width)
-        if config.freeze_detector:
-            self.requires_grad_(False)
-            self.decoder.requires_grad_(True)
-            self.queries.requires_grad_(True)
         self.human_pointer, self.object_pointer = (Mlp(*[width] * 4) for _ in range(2))
         self.verb_head = PreciseLinear(width, len(vocabulary.verbs) + 1)  # "no interaction" last
 
@@ -40,9 +30,9 @@ class Hotr(DetrTrunk):
 
     def forward(self, images: Images, lesson: Lesson | None = None) -> Outputs:
         memory = self.encode(images)
-        slots, _ = self.slot_decoder(Queries.of(self.slots, memory.keys.shape[0], None), memory)
-        slots = slots[-1:] if self.config.freeze_detector else slots
-        slot_logits, slot_boxes = self.slot_class_head(slots), self.slot_box_head(slots).sigmoid()
+        detector = self.detect(memory, every_layer=not self.config.freeze_detector)
+        slots, _, slot_boxes, slot_logits = detector[:4]
+        assert slot_logits is not None
 
         embeddings, attention = self.decoder(self.ask(memory, lesson), memory)
         arrows = torch.stack(
@@ -60,7 +50,6 @@ class Hotr(DetrTrunk):
             object_boxes=pick(slot_boxes[-1], thing),
             pointers=pointers,
         )
-        detector = Predictions(slots, slot_logits[..., :0], slot_boxes, slot_logits)
         return self.apart(both, attention)._replace(detector=detector)
 
     def candidates(self, outputs: Outputs, config: DetectConfig) -> Candidates:

@@ -36,7 +36,7 @@ class Mlp(nn.Module):
     def __init__(self, *widths: int) -> None:
         super().__init__()
         hidden = [nn.Linear(a, b) for a, b in pairwise(widths[:-1])]
-        self.layers = nn.ModuleList([*hidden, PreciseLinear(*widths[-2:])])
+        self.layers = nn.ModuleList([*hidden, PreciseLinear(widths[-2], widths[-1])])
 
     def forward(self, x: Tensor) -> Tensor:
         for number, layer in enumerate(self.layers):
@@ -46,6 +46,14 @@ class Mlp(nn.Module):
 
 def box_head(width: int) -> Mlp:
     return Mlp(width, width, width, 4)
+
+
+def shift_head(width: int, boxes: int = 1) -> Mlp:
+    """Moves boxes, and starts by leaving them where they are."""
+    head = Mlp(width, width, width, 4 * boxes)
+    for parameter in head.layers[-1].parameters():
+        nn.init.zeros_(parameter)
+    return head
 
 
 def sine_embedding(positions: Tensor, channels: int, temperature: float) -> Tensor:
@@ -64,7 +72,7 @@ def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
     # draw serving four elements, takes next to nothing.
     bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw((x.numel() + 3) // 4)
     kept = torch.from_numpy(bits.view(np.uint16)[: x.numel()] >= round(rate * 2**16)).view(x.shape)
-    return _Masked.apply(x, kept.view(torch.uint8), 1 / (1 - rate))  # type: ignore[no-any-return]
+    return _Masked.apply(x, kept.view(torch.uint8), 1 / (1 - rate))
 
 
 class _Masked(torch.autograd.Function):

@@ -16,6 +16,7 @@ NO_OBJECT, BACKGROUND = "(no object)", "(background)"
 class Student(nn.Module):
     task: ClassVar[Task]
     criterion: ClassVar[type[Criterion]]
+    detector_parts: ClassVar[tuple[str, ...]] = ()  # what optimizer.detector_factor slows
     backbone: nn.Module
 
     def __init__(self, config: StudentConfig, vocabulary: Vocabulary) -> None:

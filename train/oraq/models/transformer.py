@@ -29,17 +29,17 @@ class Queries(NamedTuple):
     @classmethod
     def of(cls, learned: Tensor, images: int, oracle: Oracle | None) -> "Queries":
         position = learned.expand(images, -1, -1)
-        content = torch.zeros_like(position)
+        return cls(position, torch.zeros_like(position), None).beside(oracle)
+
+    def beside(self, oracle: Oracle | None) -> "Queries":
+        """With the oracle's queries after these, and neither kind seeing the other."""
         if oracle is None:
-            return cls(position, content, None)
-        return cls(
-            torch.cat([position, oracle.position], dim=1),
-            torch.cat([content, oracle.content], dim=1),
-            among_groups(
-                torch.cat(
-                    [oracle.valid.new_zeros(position.shape[:2]), oracle_groups(oracle)], dim=1
-                )
-            ),
+            return self
+        groups = [oracle.valid.new_zeros(self.position.shape[:2]), oracle_groups(oracle)]
+        return Queries(
+            torch.cat([self.position, oracle.position], dim=1),
+            torch.cat([self.content, oracle.content], dim=1),
+            among_groups(torch.cat(groups, dim=1)),
         )
 
 
@@ -129,7 +129,7 @@ class FeedForward(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         hidden = dropout(F.relu(self.expand(x)), self.rate, self.training)
-        return self.norm(x, self.reduce(hidden))  # type: ignore[no-any-return]
+        return self.norm(x, self.reduce(hidden))
 
 
 class SelfAttention(Attention):
@@ -139,7 +139,7 @@ class SelfAttention(Attention):
 
     def update(self, x: Tensor, position: Tensor, bias: Tensor | None) -> Tensor:
         placed = lowered(x + position)
-        return self.norm(x, self(placed, placed, x, bias)[0])  # type: ignore[no-any-return]
+        return self.norm(x, self(placed, placed, x, bias)[0])
 
 
 class EncoderLayer(nn.Module):
@@ -148,7 +148,7 @@ class EncoderLayer(nn.Module):
         self.attention, self.feedforward = SelfAttention(config), FeedForward(config)
 
     def forward(self, x: Tensor, position: Tensor, bias: Tensor | None) -> Tensor:
-        return self.feedforward(self.attention.update(x, position, bias))  # type: ignore[no-any-return]
+        return self.feedforward(self.attention.update(x, position, bias))
 
 
 class DecoderLayer(EncoderLayer):

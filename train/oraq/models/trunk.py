@@ -1,5 +1,7 @@
 """DETR's backbone and encoder, on which every student but DINO stands."""
 
+from typing import ClassVar
+
 import torch
 from torch import Tensor, nn
 
@@ -30,6 +32,14 @@ def cell_places(images: Images, features: Tensor) -> Tensor:
 
 
 class DetrTrunk(Student):
+    detector_parts: ClassVar[tuple[str, ...]] = (
+        "projection",
+        "encoder",
+        "decoder",
+        "queries",
+        "object_box_head",
+    )
+
     def __init__(self, config: StudentConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
         self.backbone = backbone = build_backbone(config.backbone, config.weights is not None)

@@ -12,6 +12,7 @@ student:
   decoder_layers: 2
   queries: 12
   slots: 16
+  slot_layers: 2
   freeze_detector: false
   denoising_queries: 8
   dropout: 0

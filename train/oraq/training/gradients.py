@@ -20,8 +20,10 @@ class Gradients:
         self.buffer = torch.zeros(sum(sizes) + TALLIES, device=next(learner.parameters()).device)
         self.flat, self.tallies = self.buffer[:-TALLIES], self.buffer[-TALLIES:]
         self.term_names: list[str] = []
+        self._sums = []
         for parameter, part in zip(self.parameters.values(), self.flat.split(sizes), strict=True):
-            parameter.grad = part.as_strided(parameter.shape, parameter.stride())
+            self._sums.append(part.as_strided(parameter.shape, parameter.stride()))
+            parameter.grad = self._sums[-1]
 
     def add(self, batch: Batch, totals: Totals) -> None:
         attempt = self.learner.attempt(batch, totals)
@@ -46,11 +48,10 @@ class Gradients:
         if not self.buffer.is_cuda:
             values.sum().backward()  # adds each gradient as it comes, which takes least memory
             return
-        parameters = list(self.parameters.values())
-        found = torch.autograd.grad(values.sum(), parameters, allow_unused=True)
-        pairs = [(p.grad, new) for p, new in zip(parameters, found, strict=True) if new is not None]
+        found = torch.autograd.grad(values.sum(), list(self.parameters.values()), allow_unused=True)
+        sums = [old for old, new in zip(self._sums, found, strict=True) if new is not None]
         # One kernel for all, as long as each pair is laid out alike.
-        torch._foreach_add_([old for old, _ in pairs], [_like(new, old) for old, new in pairs])
+        torch._foreach_add_(sums, list(map(_like, (new for new in found if new is not None), sums)))
 
 
 def _like(tensor: Tensor, model: Tensor) -> Tensor:

@@ -111,9 +111,7 @@ class Run:
             )
             self.journal.draw_curves()
             print(as_table(scores, about))
-            print(
-                f"{self.folder.path} has model.safetensors, curves.png, and per-class AP in metrics.json."
-            )
+            print(f"The model, its curves and per-class AP are in {self.folder.path}.")
 
     def _take_steps(self, terminated: Callable[[], bool]) -> None:
         runtime, per_epoch = self.config.runtime, self.plan.steps_per_epoch

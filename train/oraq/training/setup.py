@@ -29,10 +29,11 @@ def priors_used(config: Config, dataset: Dataset) -> dict[str, str]:
     names += ["neighbors"] * bool(stitch.probability and stitch.context and stitch.diversity)
     if missing := [name for name in names if name not in manifest.prior_models]:
         preset = max(SWITCHES[name][0] for name in missing)
+        switches = " ".join(f"--set {SWITCHES[name][1]}" for name in missing)
         raise OraqError(
-            f"The recipe reads priors that {manifest.dataset} was built without: {', '.join(missing)}. "
-            f"Run `oraq-pipeline add {manifest.dataset} ROOT --priors {preset}` (or `light`), then "
-            f"`dvc repro`; or do without: {' '.join(f'--set {SWITCHES[name][1]}' for name in missing)}"
+            f"The recipe reads priors that were not built: {', '.join(missing)}. Run "
+            f"`oraq-pipeline add {manifest.dataset} ROOT --priors {preset}` (or `light`), then "
+            f"`dvc repro`; or do without them: {switches}"
         )
     return {name: manifest.prior_models[name] for name in names}
 
@@ -57,5 +58,5 @@ def idle_gpus(ranks: Ranks, config: Config) -> str | None:
     if ranks.count > config.batch_size:
         return f"A batch of {config.batch_size} leaves some of the {ranks.count} ranks idle."
     if used < present:
-        return f"This run uses {used} of {present} GPUs. For all: torchrun --nproc-per-node gpu train/main.py ..."
+        return f"This run uses {used} of {present} GPUs. For all: torchrun --nproc-per-node gpu"
     return None

@@ -50,6 +50,8 @@ def lr_factor(config: OptimizerConfig, step: int, epochs: int, steps_per_epoch: 
     if step >= reweighting_starts(config, epochs, steps_per_epoch):
         return 0.1
     warming = min(1, (step + 1) / max(1, config.warmup * epochs * steps_per_epoch))
+    if config.drop_at is None:
+        return warming * (1 + math.cos(math.pi * step / (epochs * steps_per_epoch))) / 2
     dropped = step // steps_per_epoch >= max(1, round(config.drop_at * epochs))
     return warming * (0.1 if dropped else 1)
 
@@ -88,14 +90,15 @@ class Trainer(nn.Module):
         if is_last:
             for name, parameter in self.learner.student.named_parameters():
                 parameter.requires_grad_("decoder" in name or "head" in name)
-        if not config.backbone_factor:
-            self.learner.student.backbone.requires_grad_(False)
-        self.learner.zero_grad()
-        self.gradients = (GraphedGradients if self.graphed else Gradients)(self.learner)
         groups: dict[float, list[Tensor]] = {}
-        for name, parameter in self.gradients.parameters.items():
-            factor = config.backbone_factor if name.startswith("student.backbone") else 1
-            groups.setdefault(factor, []).append(parameter)
+        for name, parameter in self.learner.named_parameters():
+            part = name.removeprefix("student.").partition(".")[0]
+            factor = config.detector_factor if part in self.learner.student.detector_parts else 1
+            factor = config.backbone_factor if part == "backbone" else factor
+            parameter.grad = None
+            if parameter.requires_grad_(parameter.requires_grad and factor > 0).requires_grad:
+                groups.setdefault(factor, []).append(parameter)
+        self.gradients = (GraphedGradients if self.graphed else Gradients)(self.learner)
         self.optimizer = torch.optim.AdamW(
             [{"params": group, "factor": factor} for factor, group in groups.items()],
             weight_decay=config.weight_decay,
@@ -179,4 +182,4 @@ def uses_graphs(config: Config, device: torch.device) -> bool:
 
 def _norm(flat: Tensor) -> Tensor:
     # In rows: one running sum over millions of float32 values would lose the small ones.
-    return torch.linalg.vector_norm(flat.view(-1, 16), dim=1).square().sum().sqrt()  # type: ignore[no-any-return]
+    return torch.linalg.vector_norm(flat.view(-1, 16), dim=1).square().sum().sqrt()

@@ -1,4 +1,4 @@
-"""Other programs' checkpoints, under Oraq's names: Hugging Face's DETR, DETR's own and its heirs'."""
+"""Other programs' checkpoints under Oraq's names: those of DETR and of its heirs."""
 
 import argparse
 import pickle
@@ -84,7 +84,7 @@ def from_detr_family(weights: Weights) -> Weights:
 
 def from_resnet(weights: Weights) -> Weights:
     """From torchvision's names, with each BatchNorm reduced to a scale and a shift."""
-    converted = {}
+    converted: Weights = {}
     for name, tensor in weights.items():
         parsed = re.fullmatch(r"(?:layer(\d)\.(\d+)\.)?(?:conv(\d)|downsample\.0)\.weight", name)
         if parsed:

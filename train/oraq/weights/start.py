@@ -10,6 +10,7 @@ from torch import Tensor
 from oraq.config import Config
 from oraq.models.backbones import IMAGENET_WEIGHTS, Swin
 from oraq.models.hotr import Hotr
+from oraq.models.slots import OnDetr
 from oraq.models.student import BACKGROUND, Student
 from oraq.models.trunk import DetrTrunk
 from oraq.weights.foreign import from_detr_family, from_resnet, read_checkpoint
@@ -41,7 +42,7 @@ def load_start(student: Student, config: Config) -> None:
         _from_imagenet(student)
     elif config.student.weights:
         _from_detr(student, config.student.weights)
-    elif isinstance(student, Hotr) and config.student.freeze_detector:
+    elif isinstance(student, OnDetr) and config.student.freeze_detector:
         raise OraqError(
             "A frozen DETR needs weights. Without, --set student.freeze_detector=false."
         )
@@ -102,7 +103,7 @@ def _from_detr(student: Student, source: str) -> None:
             weights[name] = _matching_rows(weights[name], rows, detr[f"class_head.{rest}"], classes)
     # A deeper ResNet has every tensor of a shallower one, and would pass unnoticed.
     weights |= {name: tensor for name, tensor in detr.items() if name.startswith("backbone.")}
-    queries = weights["slots" if isinstance(student, Hotr) else "queries"]
+    queries = weights["slots" if isinstance(student, OnDetr) else "queries"]
     if queries.shape[1:] == detr["queries"].shape[1:]:
         queries[: len(detr["queries"])] = detr["queries"][: len(queries)]
     load_exactly(student, weights, f"{source} (student.weights)")
@@ -122,7 +123,7 @@ def _from_model(student: Student, path: Path) -> None:
     ours, fresh = student.class_rows(student.vocabulary), student.state_dict()
     weights = safetensors.torch.load_file(path)
     for name in weights.keys() & fresh.keys():
-        layer = name.rpartition(".")[0].rpartition(".")[2]
+        layer = name.removesuffix(".weight").removesuffix(".bias").rpartition(".")[2]
         if layer in ours and weights[name].shape[1:] == fresh[name].shape[1:]:
             weights[name] = _matching_rows(fresh[name], ours[layer], weights[name], theirs[layer])
     load_exactly(student, weights, str(path))

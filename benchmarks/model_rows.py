@@ -1,0 +1,140 @@
+"""The timings that involve a student. Each row yields its lines."""
+
+import json
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import psutil
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from oraq.recipe import load_config
+from oraq.stream.batches import Steps
+from oraq.stream.dataset import Dataset
+from oraq.stream.plan import Plan
+from oraq.weights.model_file import ModelInfo, save_model
+from stand_in import build_stand_in
+from steps import Bench
+
+
+def seconds(action: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    action()
+    return time.perf_counter() - began
+
+
+def call(*command: object) -> str:
+    return subprocess.run(
+        list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+def built(hico: Path) -> Path:
+    manifest = Path("stand-in/manifests/hico.json")
+    return (
+        manifest if manifest.exists() else build_stand_in(Path("stand-in").absolute(), "hico", hico)
+    )
+
+
+def _steps(manifest: Path, count: int, *changes: str) -> str:
+    """In a process of its own, so that the peak memory is this run's."""
+    script = Path(__file__).with_name("steps.py")
+    found = json.loads(call(sys.executable, script, manifest, count, "batch_size=2", *changes))
+    return "{images_per_second:.2f} images/s of {megapixels:.2f} Mpx, {peak_gb:.1f} GB".format_map(
+        found
+    )
+
+
+def training(hico: Path) -> Iterator[str]:
+    for change, count in (("precision=bf16", 40), ("precision=fp32", 16), ("fast_path=false", 10)):
+        yield f"{change}: {_steps(built(hico), count, change)}"
+
+
+def teacher(hico: Path) -> Iterator[str]:
+    """The same batches in turn, with and without, so that the machine's drift cancels."""
+    benches = [Bench(built(hico), {"batch_size": 2, "teacher.enabled": on}) for on in (True, False)]
+    took = torch.zeros(16, 2)
+    for number, row in enumerate(took):
+        step = Steps(benches[0].plan)[number]
+        for side in (number % 2, 1 - number % 2):
+            row[side] = seconds(lambda: benches[side].trainer.step(number, step))  # noqa: B023
+    yield f"{1 - took[2:, 1].sum() / took[2:, 0].sum():.1%} of a step"
+
+
+def loader(hico: Path) -> Iterator[str]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    steps = Steps(Plan(Dataset(built(hico)), load_config("doq", "hoi", changes={"batch_size": 2})))
+    took = seconds(lambda: all(steps[number].parts for number in range(1024)))
+    torch.set_num_threads(threads)
+    yield f"{2048 / took:.0f} samples/s on one core"
+
+
+def epoch(hico: Path) -> Iterator[str]:
+    plan, shapes, memory = Plan(Dataset(built(hico)), load_config("doq", "hoi")), Counter(), []
+    steps, began, used = Steps(plan, few_shapes=True), time.perf_counter(), 0
+    for number in range(plan.steps_per_epoch):
+        (batch,) = steps[number].parts
+        shapes[(*batch.images.pixels.shape[:3], batch.targets.valid.shape[1])] += 1
+        used += batch.images.sizes.prod(dim=1).sum().item()
+        memory.append(psutil.Process().memory_info().rss / 1e9)
+    padded = sum(
+        count * images * height * width for (images, height, width, _), count in shapes.items()
+    )
+    quarters = ", ".join(f"{max(part):.2f}" for part in torch.tensor(memory).chunk(4))
+    yield f"{len(memory):,} steps streamed in {time.perf_counter() - began:.0f} s; GB by quarter: {quarters}"
+    yield f"a GPU would see {len(shapes)} shapes, with {1 - used / padded:.0%} padding"
+
+
+def operators(hico: Path) -> Iterator[str]:
+    bench, calls = Bench(built(hico), {"batch_size": 2, "image_size": 128}), Counter()
+
+    class Counting(TorchDispatchMode):
+        def __torch_dispatch__(
+            self, operator: Any, _: Any, given: Any = (), named: Any = None
+        ) -> Any:
+            calls[operator.overloadpacket.__name__] += 1
+            return operator(*given, **(named or {}))
+
+    step = Steps(bench.plan)[0]
+    bench.trainer.step(0, step)
+    with Counting():
+        bench.trainer.step(1, step)
+    # On a CPU each dropout reads its seed, which is on the host already.
+    reads = calls["_local_scalar_dense"] + calls["nonzero"] - calls["randint"]
+    yield f"{calls.total():,} calls a step, {reads} host reads beside the matching's"
+    traced = torch._dynamo.explain(bench.trainer.learner.attempt)(step.parts[0], step.totals)
+    yield f"{traced.graph_break_count} graph breaks from the pixels to the matching's costs"
+
+
+def predict(hico: Path) -> Iterator[str]:
+    bench = Bench(built(hico), {})
+    student, config = bench.trainer.student, bench.plan.config
+    info = ModelInfo(
+        student=config.student, detect=config.detect, image_size=800, vocabulary=student.vocabulary
+    )
+    save_model(Path("model.safetensors"), student, info)
+    photos = sorted(hico.glob("images/test2015/*"))[:101]
+    one, many = (
+        seconds(lambda: call("oraq", "predict", "model.safetensors", *some, "--out", "found.jsonl"))  # noqa: B023
+        for some in (photos[:1], photos)
+    )
+    yield f"{(len(photos) - 1) / (many - one):.2f} images/s, after {one:.1f} s for the first"
+
+
+def kad(hico: Path) -> Iterator[str]:
+    folder = Path("stand-in").absolute()
+    manifest = build_stand_in(
+        folder, "demo-active", folder / "active", drawn={"train": 16, "test": 1}
+    )
+    for recipe in ("kad-detr", "kad"):
+        for size in (253, 800):
+            yield f"{recipe} at {size}: {_steps(manifest, 2, f'image_size={size}', '--recipe', recipe)}"
+
+
+ROWS = training, teacher, loader, epoch, operators, predict, kad

@@ -1,0 +1,162 @@
+import json
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from oraq_data.errors import OraqError
+from oraq_data.priors import Priors
+from oraq_pipeline.models import diffusion
+from support import configure, run_stages, spawn, wait_for
+
+OWN = {name: [f"a {name} is cut", f"a {name} is lit"] for name in ("ball", "box", "cone", "wheel")}
+
+
+@pytest.fixture(scope="module")
+def tiny_pipeline(tmp_path_factory):
+    from diffusers import (
+        AutoencoderKL,
+        DDIMScheduler,
+        StableDiffusionPipeline,
+        UNet2DConditionModel,
+    )
+    from transformers import CLIPTextConfig, CLIPTextModel, CLIPTokenizer
+
+    torch.manual_seed(0)
+    letters = [letter + end for letter in "abcdefghijklmnopqrstuvwxyz" for end in ("", "</w>")]
+    tokens = {token: n for n, token in enumerate(["<|startoftext|>", "<|endoftext|>", *letters])}
+    text = CLIPTextConfig(
+        vocab_size=len(tokens),
+        hidden_size=8,
+        intermediate_size=8,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        bos_token_id=0,
+        eos_token_id=1,
+    )
+    folder = tmp_path_factory.mktemp("diffusion")
+    StableDiffusionPipeline(
+        vae=AutoencoderKL(block_out_channels=(8,), norm_num_groups=2),
+        text_encoder=CLIPTextModel(text),
+        tokenizer=CLIPTokenizer(vocab=tokens, merges=[], model_max_length=24),
+        unet=UNet2DConditionModel(
+            sample_size=16,
+            block_out_channels=(8, 8),
+            layers_per_block=1,
+            down_block_types=("DownBlock2D", "CrossAttnDownBlock2D"),
+            up_block_types=("CrossAttnUpBlock2D", "UpBlock2D"),
+            cross_attention_dim=8,
+            attention_head_dim=2,
+            norm_num_groups=2,
+        ),
+        scheduler=DDIMScheduler(steps_offset=1, clip_sample=False),
+        safety_checker=None,
+        feature_extractor=None,
+        requires_safety_checker=False,
+    ).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def prepare(here, tiny_pipeline, monkeypatch):
+    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
+
+    def prepare(own=OWN, **changes):
+        Path("own.yaml").write_text(json.dumps(own))
+        images = {
+            "source": "diffusers",
+            "model": str(tiny_pipeline),
+            "count": 2,
+            "steps": 2,
+            **changes,
+        }
+        configure(
+            "demo-active", descriptions={"source": "local", "own": "own.yaml"}, prior_images=images
+        )
+        return run_stages("ingest", "descriptions")
+
+    return prepare
+
+
+def cached():
+    return {
+        path: path.stat().st_mtime_ns
+        for path in sorted(Path("data/cache/diffusion").glob("*/*.png"))
+    }
+
+
+def pixels():
+    return np.stack([np.asarray(Image.open(path), dtype=int) for path in cached()])
+
+
+def test_images_do_not_depend_on_the_batch_size(prepare, capfd):
+    prepare(batch_size=1)
+    build = run_stages()
+    assert "Making 16 images" in capfd.readouterr().err
+    singly = pixels()
+    shutil.rmtree("data/cache/diffusion")
+    prepare(batch_size=5)
+    run_stages("prior_images")
+    assert np.abs(pixels() - singly).max() <= 1  # the kernels round differently
+    assert len(np.unique(singly, axis=0)) == 16
+    priors = Priors.from_tar((build.folder / "priors.tar").read_bytes())
+    assert (priors.descriptions.shape, priors.prior_images.shape) == ((4, 2, 512), (4, 4, 512))
+    assert build.read("prior_images")["source"].to_pylist()[:4] == OWN["ball"] * 2
+
+
+def test_a_killed_stage_makes_only_the_missing_images(prepare):
+    prepare(batch_size=1, steps=10)
+    stage = spawn("oraq-pipeline", "run", "prior_images", "small")
+    wait_for(cached)
+    os.killpg(stage.pid, signal.SIGKILL)
+    stage.wait()
+    before = cached()
+    run_stages("prior_images")
+    assert len(before) < len(cached()) == 16
+    assert before.items() <= cached().items()
+
+
+def test_a_corrected_class_alone_is_painted_again(prepare):
+    prepare()
+    run_stages("prior_images")
+    before = cached()
+    prepare(OWN | {"box": ["a box is folded"]})
+    table = run_stages("prior_images").read("prior_images", filters=[("object", "=", "box")])
+    assert table["source"].to_pylist() == ["a box is folded"] * 2
+    assert before.items() <= cached().items()
+    assert len(cached()) == len(before) + 2
+
+
+@pytest.mark.parametrize("blocked_calls", [2, 99])
+def test_no_blacked_out_image_is_kept(prepare, tiny_pipeline, monkeypatch, blocked_calls):
+    real, calls = diffusion._load(str(tiny_pipeline)), []
+
+    def censor(**options):
+        calls.append(made := real(**options))
+        if len(calls) <= blocked_calls:
+            made.images[0] = Image.new("RGB", (16, 16))
+            made.nsfw_content_detected = [len(calls) == 1] + [False] * (len(made.images) - 1)
+        return made
+
+    monkeypatch.setattr(diffusion, "_load", lambda _: censor)
+    prepare(batch_size=16)
+    if blocked_calls > diffusion.ATTEMPTS:
+        with pytest.raises(OraqError, match="'a ball is cut' came out black"):
+            run_stages("prior_images")
+    else:
+        run_stages("prior_images")
+        assert [len(call.images) for call in calls] == [16, 1, 1]
+    assert pixels().any(axis=(1, 2, 3)).all()
+
+
+def test_a_class_without_crops_is_masked_and_listed(here):
+    configure(prior_images={"source": "crops", "count": 1}, descriptions={"count": 2})
+    build = run_stages()
+    vectors = Priors.from_tar((build.folder / "priors.tar").read_bytes()).prior_images
+    assert vectors.any(axis=2).tolist() == [[False] * 2] + [[True] * 2] * 4
+    assert any("person" in row["detail"] for row in build.read("problems").to_pylist())

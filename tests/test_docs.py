@@ -1,0 +1,104 @@
+"""The docs' commands and examples, run as they are written."""
+
+import contextlib
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+import downloads
+from oraq_data.demo import draw_scene
+from stand_in import build_stand_in, invent_hico
+from support import REPOSITORY, TINY, log_of, oraq, oraq_pipeline, run, settings, write_json
+
+DOCS = REPOSITORY / "docs"
+PUBLISHED = sorted(
+    set(re.findall(r"`oraq (train --shards [^`]+)`", (DOCS / "published.md").read_text()))
+)
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def stand_ins(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stand-ins")
+    layouts = {
+        "hico": lambda root: invent_hico(root, 6, 2),
+        "vcoco": downloads.vcoco,
+        "hoia": downloads.hoia,
+    }
+    for name, lay_out in (layouts | downloads.ACTIVE).items():
+        lay_out(folder / name)
+        build_stand_in(folder, name, folder / name)
+    shutil.copy(folder / "manifests/hico.json", folder / "manifests/hico-word2vec.json")
+    return folder
+
+
+def test_the_published_page_has_its_rows():
+    assert len(PUBLISHED) > 50
+
+
+@pytest.mark.parametrize("command", PUBLISHED)
+def test_a_published_row_takes_a_step(command, stand_ins, tmp_path):
+    with contextlib.chdir(stand_ins):
+        oraq(
+            *shlex.split(command),
+            "--steps",
+            1,
+            "--out",
+            tmp_path,
+            *settings(TINY | {"batch_size": 3}),
+        )
+    assert log_of(tmp_path)[0]["gradient_norm"] > 0
+
+
+def test_the_own_dataset_example(here):
+    oraq_pipeline("init", ".")
+    (record,) = json.loads(blocks("own-dataset.md", "json")[0])
+    Path("kitchen.yaml").write_text(blocks("own-dataset.md", "yaml")[0])
+    Path("kitchen/photos").mkdir(parents=True)
+    names = [f"{number:04d}.jpg" for number in range(1, 6)]
+    for name in names:
+        # So wide that the paper's image size, which the example uses, makes few pixels of it.
+        draw_scene(name, look_alikes=False)[0].resize((4000, 190)).save(f"kitchen/photos/{name}")
+    for split, its_names in (("train", names[:4]), ("test", names[4:])):
+        write_json(
+            Path(f"kitchen/{split}.json"), [record | {"file_name": name} for name in its_names]
+        )
+    for line in blocks("own-dataset.md", "sh")[0].splitlines():
+        run(*shlex.split(line))
+    losses = [entry["loss"] for entry in log_of(Path("runs/kitchen-fast"))]
+    assert min(losses[-3:]) < max(losses[:3])
+    found = [json.loads(line) for line in Path("found.jsonl").read_text().splitlines()]
+    assert {row["verb"] for row in found} == {"fill", "pour from", "wash"}
+    assert Image.open("drawings/0001.jpg.drawn.jpg").size == (4000, 190)
+
+
+def test_the_python_examples(manifests, tmp_path, monkeypatch, capsys):
+    oraq("train", "--shards", manifests["hoi"], "--steps", 1, "--out", tmp_path, *settings(TINY))
+    (tmp_path / "data").symlink_to(manifests["hoi"].parents[1] / "data")
+    draw_scene("a", look_alikes=False)[0].save(tmp_path / "photo.jpg")
+    monkeypatch.chdir(tmp_path)
+    for page in ("pipeline.md", "formats.md", "models.md"):
+        exec(blocks(page, "python")[0], {})
+    printed = capsys.readouterr().out
+    assert "neighbor_id" in printed
+    assert "'human_box'" in printed
+
+
+@pytest.mark.parametrize(
+    "page", [REPOSITORY / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name
+)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]

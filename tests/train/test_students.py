@@ -1,0 +1,253 @@
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional as F
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from learners import RECIPES, Trial
+from oraq.boxes import iou_and_giou
+from oraq.config import DetectConfig
+from oraq.losses.criterion import match
+from oraq.losses.reweighting import rarity_weights
+from oraq.models import build_student
+from oraq.models.backbones import IMAGENET_WEIGHTS, build_backbone
+from oraq.models.convolution import ConvNorm
+from oraq.models.deformable import sample
+from oraq.models.layers import dropout
+from oraq.recipe import load_config
+from oraq.selection import Selector
+from oraq.tensors import Candidates, Images, Lesson, map_tensors
+from oraq.weights.start import load_start
+from oraq_data.card import load_card
+from oraq_data.errors import OraqError
+from oraq_data.vocabulary import Vocabulary
+
+
+def test_deformable_attention_agrees_with_transformers():
+    from transformers.models.deformable_detr.modeling_deformable_detr import (
+        MultiScaleDeformableAttention,
+    )
+
+    torch.manual_seed(0)
+    shapes = [(9, 12), (5, 6), (3, 3)]
+    given = [
+        torch.randn(2, 147, 4, 8),
+        torch.rand(2, 7, 4, 3, 4, 2) * 1.4 - 0.2,
+        torch.rand(2, 7, 4, 3, 4),
+    ]
+    values, places, weights = (tensor.requires_grad_() for tensor in given)
+    ours = sample(values, shapes, places, weights)
+    theirs = MultiScaleDeformableAttention()(
+        values, torch.tensor(shapes), shapes, None, places, weights, 64
+    )
+    torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=0)
+    gradients = [torch.autograd.grad(result.square().sum(), given) for result in (ours, theirs)]
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("with_shortcut", [False, True])
+def test_the_fused_convolution_is_the_plain_one(with_shortcut):
+    torch.manual_seed(0)
+    conv, x, shortcut = (
+        ConvNorm(4, 6, 3, stride=2),
+        torch.randn(2, 4, 9, 7),
+        torch.randn(2, 6, 5, 4),
+    )
+    conv.scale, conv.shift = torch.randn(2, 6)
+    inputs, results = (
+        [x.requires_grad_(), conv.weight, *[shortcut.requires_grad_()] * with_shortcut],
+        [],
+    )
+    for conv.fast in (True, False):
+        y = conv(x, shortcut if with_shortcut else None)
+        results.append([y, *torch.autograd.grad(y.square().sum(), inputs)])
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+
+
+def test_dropout_drops_its_share_and_follows_the_seed():
+    x = torch.ones(333, 301, requires_grad=True)
+    torch.manual_seed(0)
+    first, second = dropout(x, 0.1, True), dropout(x, 0.1, True)
+    torch.manual_seed(0)
+    assert torch.equal(dropout(x, 0.1, True), first)
+    assert not torch.equal(first, second)
+    assert ((first == 0).float().mean().item(), first.mean().item()) == pytest.approx(
+        (0.1, 1), abs=0.005
+    )
+    assert torch.equal(torch.autograd.grad(first.sum(), x)[0], first)
+
+
+@pytest.mark.parametrize("backbone", ["resnet50", "swin-t"])
+def test_imagenet_backbones_give_timms_features(backbone):
+    import timm
+
+    config = load_config(
+        "kad", "active", changes={"student": {"backbone": backbone, "queries": 20}}
+    )
+    student = build_student(config.student, Vocabulary(task="active", objects=[])).eval()
+    load_start(student, config)
+    images = Images(torch.randint(256, (1, 224, 224, 3), dtype=torch.uint8))
+    theirs = timm.create_model(
+        IMAGENET_WEIGHTS[backbone], pretrained=True, features_only=True
+    ).eval()
+    with torch.no_grad():
+        expected, found = theirs(student.backbone.colours(images))[-2], student.backbone(images)[-2]
+        if backbone == "swin-t":
+            expected = F.layer_norm(expected, expected.shape[-1:]).permute(0, 3, 1, 2)
+        torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-3)
+        odd = student(Images(images.pixels[:, :97, :130]))
+    assert odd.student.object_boxes.isfinite().all()
+
+
+@pytest.mark.parametrize(("name", "millions"), [("resnet101", 42), ("swin-l", 195)])
+def test_the_large_backbones(name, millions):
+    with torch.device("meta"):
+        assert (
+            round(sum(p.numel() for p in build_backbone(name, True).parameters()) / 1e6) == millions
+        )
+
+
+def test_detrs_weights_are_checked_and_vcoco_gets_a_row_for_no_object():
+    def started(card, recipe="doq", **changes):
+        config = load_config(recipe, "hoi", changes={"student": changes})
+        load_start(student := build_student(config.student, load_card(card).vocabulary()), config)
+        return student
+
+    hico, vcoco = (started(card).object_head.weight for card in ("hico", "vcoco"))
+    assert torch.equal(vcoco[[*range(80), 81]], hico)
+    with pytest.raises(OraqError, match=r"backbone\.stages\.2\.6\..* is missing"):
+        started("hico", backbone="resnet101")
+    with pytest.raises(OraqError, match="knows no cigarette"):
+        started("hoia", "doq-hotr")
+
+
+@pytest.mark.parametrize("student", RECIPES)
+@pytest.mark.parametrize("case", ["no labels", "more labels than queries", "certain logits"])
+def test_losses_and_gradients_stay_finite(manifests, student, case):
+    few = (
+        {"student.queries": 1, "student.slots": 2, "student.denoising_queries": 1}
+        if "more" in case
+        else {}
+    )
+    trial = Trial(manifests, student, few)
+    if case == "no labels":
+        totals = map_tensors(torch.zeros_like, trial.totals)._replace(images=trial.totals.images)
+        trial.batch, trial.totals = (
+            trial.batch._replace(targets=map_tensors(torch.zeros_like, trial.batch.targets)),
+            totals,
+        )
+    if case == "certain logits":
+        for name, parameter in trial.learner.named_parameters():
+            if name.endswith(("verb_head.bias", "active_head.bias", "logits.bias")):
+                parameter.data.fill_(200)
+    trial.gradients.add(trial.batch, trial.totals)
+    assert trial.gradients.buffer.isfinite().all()
+    assert trial.gradients.flat.any()
+
+
+@pytest.mark.parametrize("student", RECIPES)
+def test_a_step_reads_nothing_back_from_the_device_but_the_costs(manifests, student):
+    trial, reads = Trial(manifests, student), []
+
+    class Watch(TorchDispatchMode):
+        def __torch_dispatch__(self, operator, types, arguments=(), options=None):
+            name = operator.overloadpacket.__name__
+            by_mask = (
+                name.startswith("index")
+                and any(getattr(i, "dtype", 0) == torch.bool for i in arguments[1])
+                if name in ("index", "index_put_")
+                else False
+            )
+            if by_mask or name in (
+                "_local_scalar_dense",
+                "nonzero",
+                "masked_select",
+                "_unique2",
+                "equal",
+            ):
+                reads.append(name)
+            return operator(*arguments, **(options or {}))
+
+    with Watch():
+        trial.gradients.add(trial.batch, trial.totals)
+        trial.totals.labels.item()
+    assert reads == ["_local_scalar_dense"]
+
+
+def test_denoising_positives_lie_nearer_than_negatives_and_groups_see_only_themselves(manifests):
+    trial = Trial(manifests, "dino", {"student.denoising_queries": 61})
+    noised = trial.learner.student.noiser(Lesson(trial.batch.targets, trial.totals, None))
+    assert (
+        noised.targets.valid.sum()
+        == trial.totals.labels * noised.groups
+        == trial.totals.labels * 30
+    )
+    positive, negative = (
+        iou_and_giou(anchors, noised.targets.object_boxes)[1][noised.targets.valid].mean()
+        for anchors in noised.anchors.chunk(2, dim=1)
+    )
+    assert positive > negative + 0.2
+    biases = []
+    trial.learner.student.mixers[0].register_forward_pre_hook(
+        lambda _, given: biases.append(given[3][0, 0])
+    )
+    trial.attempt()
+    first = 8 + trial.batch.targets.valid.shape[1]
+    seen = (biases[0][first] == 0).nonzero().flatten()
+    own = (noised.group[0] == 0).nonzero().flatten() + first
+    assert seen.tolist() == [*range(8), *own.tolist()]
+
+
+def test_matching_leaves_out_padding_and_the_dearest_label():
+    cost = np.array([[[[1, 2], [0, 0], [1, 9], [8, 8]]]], dtype=np.float32)
+    assert match(cost, np.array([[True, False, True, True]])).tolist() == [[[1, -1, 0, -1]]]
+
+
+def test_rarity_weights_are_cdns():
+    raw = np.array([(10 / 8) ** 0.7, (10 / 2) ** 0.7])
+    expected = [raw[0] / raw.mean(), 0, raw[1] / raw.mean(), (1 / 3) ** 0.7]
+    assert rarity_weights(torch.tensor([8.0, 0, 2]), torch.tensor(30.0)).tolist() == pytest.approx(
+        expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ({"top_k": 3}, [0.9, 0.8, 0.7]),
+        ({"top_k": None}, [0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.1, 0]),
+        ({"nms": 0.7}, [0.9, 0.7, 0.6, 0.5, 0.4, 0]),
+        ({"nms": 0.7, "nms_by": "query"}, [0.9, 0.6, 0.5, 0.4, 0.1, 0]),
+    ],
+)
+def test_selection(config, expected):
+    vocabulary = Vocabulary(
+        task="hoi", objects=["a", "b"], verbs=["x", "y"], combinations=[(0, 0), (1, 0), (0, 1)]
+    )
+    here, there = [0.1, 0.1, 0.5, 0.5], [0.5, 0.5, 0.9, 0.9]
+    scores = torch.tensor([[[0.9, 0.1], [0.8, 0.7], [0.6, 0.5], [0.4, 0.99]]])
+    things, humans = torch.tensor([[here, here, there, here]]), torch.tensor([[here] * 4])
+    found, _ = Selector(DetectConfig(**config), vocabulary)(
+        Candidates(scores, things, humans, torch.tensor([[0, 0, 0, 1]])), [(200, 100)]
+    )
+    assert found.score.tolist() == pytest.approx(expected)
+    assert found.human_box[0].tolist() == pytest.approx([20, 10, 100, 50])
+
+
+def test_a_card_changes_built_in_recipes_and_the_user_changes_both(tmp_path):
+    card = load_card("vcoco").settings
+    assert load_config("doq", "hoi", card).stitch.probability == 0.15
+    assert load_config("qpic", "hoi", card).stitch.probability == 0
+    assert load_config("doq-cdn", "hoi", card).student.queries == 100
+    (mine := tmp_path / "mine.yaml").write_text(
+        "base: doq-cdn\nstitch: {probability: 0.5}\noptimizer.lr: 2e-4\n"
+    )
+    config = load_config(str(mine), "hoi", card, {"epochs": 3})
+    assert (
+        config.stitch.probability,
+        config.student.queries,
+        config.optimizer.lr,
+        config.epochs,
+    ) == (0.5, 100, 2e-4, 3)
+    with pytest.raises(OraqError, match=r"optimizer\.rate: there is no such setting"):
+        load_config("doq", "hoi", card, {"optimizer.rate": 1})
