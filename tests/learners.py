@@ -27,7 +27,9 @@ class Trial:
     def __init__(self, manifests, student, changes=None, **other_priors):
         recipe, task = RECIPES[student]
         self.config = load_config(
-            recipe, task, changes={**TINY, "student.dropout": 0, "teacher.enabled": True, **(changes or {})}
+            recipe,
+            task,
+            changes={**TINY, "student.dropout": 0, "teacher.enabled": True, **(changes or {})},
         )
         self.dataset = Dataset(manifests[task])
         self.totals, (self.batch,) = Steps(Plan(self.dataset, self.config))[0]

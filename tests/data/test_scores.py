@@ -175,7 +175,9 @@ def test_hico_matlab_files(tmp_path):
         0.5,
     )
     first_five = vocabulary.model_copy(update={"objects": vocabulary.objects[:5]})
-    exporter(vocabulary)(tmp_path, Detections.from_rows([row]), ["HICO_test2015_00009767.jpg"], first_five)
+    exporter(vocabulary)(
+        tmp_path, Detections.from_rows([row]), ["HICO_test2015_00009767.jpg"], first_five
+    )
     cells = loadmat(tmp_path / "detections_05.mat")["all_boxes"]
     assert cells.shape == (10, 9658)
     assert cells[3, -1].tolist() == [[1, 2, 3, 4, 5, 6, 7, 8, 0.5]]

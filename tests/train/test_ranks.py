@@ -71,9 +71,9 @@ def test_two_ranks_make_the_update_of_one_even_when_one_has_no_pairs(tmp_path):
 def test_micro_batches_add_up_to_the_batch(manifests, student):
     trial, sums = Trial(manifests, student, {"student.denoising_queries": 0}), []
     plan = Plan(trial.dataset, trial.config)
-    for micro_batch, few_shapes in ((4, False), (1, False)):
+    for micro_batch in (4, 1):
         trial.gradients.buffer.zero_()
-        totals, parts = Steps(plan, micro_batch=micro_batch, few_shapes=few_shapes)[0]
+        totals, parts = Steps(plan, micro_batch=micro_batch)[0]
         for part in parts:
             trial.gradients.add(part, totals)
         sums.append(trial.gradients.buffer.clone())

@@ -154,9 +154,7 @@ def test_regions_end_up_apart_with_every_pair_inside_one(sized):
 
 def mosaics(dataset, **changes):
     stitcher = Stitcher(dataset, load_config("doq", "hoi", changes={"stitch": changes}).stitch)
-    return {
-        image: stitcher.stitch(image, Random(image)).tiles for image in dataset.images_of("train")
-    }
+    return {image: stitcher.stitch(image, Random(image)).tiles for image in range(24)}
 
 
 def test_each_variant_of_stitching_changes_what_it_should(manifests):

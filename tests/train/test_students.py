@@ -175,7 +175,9 @@ def test_a_step_reads_nothing_back_from_the_device_but_the_costs(manifests, stud
 
 
 def test_denoising_positives_lie_nearer_than_negatives_and_groups_see_only_themselves(manifests):
-    trial = Trial(manifests, "dino", {"student.denoising_queries": 61})
+    trial = Trial(
+        manifests, "dino", {"student.denoising_queries": 61, "augment.crop_probability": 0}
+    )
     noised = trial.learner.student.noiser(Lesson(trial.batch.targets, trial.totals, None))
     assert (
         noised.targets.valid.sum()

@@ -48,7 +48,7 @@ def test_each_prior_changes_the_teachers_loss_and_the_decoders_gradient(manifest
     if prior == "box":
         other = Trial(manifests, student)
         other.learner.teacher.register_forward_pre_hook(
-            lambda _, given: given[0]._replace(object_boxes=given[0].object_boxes / 2)
+            lambda _, given: (given[0]._replace(object_boxes=given[0].object_boxes / 2),)
         )
     else:
         other = Trial(

@@ -15,13 +15,13 @@ from oraq.detector import Detector
 from oraq.hardware import default_workers
 from oraq.stream.batches import loading
 from oraq.stream.dataset import Dataset
-from oraq.stream.layout import view, whole
-from oraq.stream.pixels import paint
+from oraq.stream.pixels import resized
 from oraq.training.ranks import Ranks
 from oraq.weights.model_file import ModelInfo
 from oraq_data.detections import Detections
 from oraq_data.errors import OraqError
 from oraq_data.files import replacing
+from oraq_data.images import decode_image
 from oraq_data.jsonl import encode, named
 from oraq_data.manifest import Manifest
 from oraq_data.official import exporter
@@ -54,13 +54,10 @@ class _TestImages:
         return batches
 
     def __getitem__(self, images: Sequence[int]) -> Tensor:
-        contents = self.dataset.read(images)
+        contents, apply_exif = self.dataset.read(images), self.dataset.apply_exif
         size = self.detector.input_size(self.dataset.size(images[0]))
-        pixels = torch.empty(len(images), size[1], size[0], 3, dtype=torch.uint8)
-        for canvas, image in zip(pixels, images, strict=True):
-            layout = whole(self.dataset, image)
-            paint(canvas, view(layout, (0, 0, *layout.size), size), self.dataset, contents)
-        return pixels
+        pictures = (decode_image(contents[image], apply_exif=apply_exif[image]) for image in images)
+        return torch.stack([resized(picture, size) for picture in pictures])
 
 
 def detect_split(

@@ -8,9 +8,11 @@ box_frame: stored
 test_images_in_coco: true
 settings:
   # The official scorer takes every query's every verb.
-  "*": {stitch.probability: 0.15, detect.top_k: null}
-  doq-cdn: {student.queries: 100, loss.reweight_objects: false, detect.nms_by: query}
+  "*": {detect.top_k: null, detect.nms_by: query}
+  doq: {stitch.probability: 0.15}
+  doq-cdn: {stitch.probability: 0.15, student.queries: 100, loss.reweight_objects: false}
   doq-hotr:
+    stitch.probability: 0.15
     student.pointer_temperature: 0.05
     loss.pointer_cost: 10
     loss.object_class: 0

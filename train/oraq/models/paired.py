@@ -53,8 +53,8 @@ class Paired(OnDetr):
         memory = self.encode(images)
         slots = self.detect(memory)
         human, thing, chances = self._best_pairs(slots)
-        boxes = [pick(slots.object_boxes[0], side).detach() for side in (human, thing)]
-        geometry = _geometry(*boxes)
+        boxes = [pick(slots.object_boxes[0], side) for side in (human, thing)]
+        geometry = _geometry(boxes[0].detach(), boxes[1].detach())
         features = [*(pick(slots.embeddings[0], side) for side in (human, thing)), geometry]
         classes = F.normalize(chances[..., :-1], p=1, dim=-1) @ self.class_embedding[:-1]
         content = self.pair_content(torch.cat(features, dim=-1)) + classes
