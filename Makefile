@@ -8,7 +8,7 @@ export DVC_NO_ANALYTICS := 1
 demo: $(VENV)/.cpu
 	dvc repro manifest@demo
 	torchrun train/main.py --shards manifests/demo.json
-	dvc repro
+	dvc repro manifest@demo-active
 	torchrun train/main.py --shards manifests/demo-active.json
 	@for name in demo demo-active; do \
 		oraq-pipeline report $$name && \

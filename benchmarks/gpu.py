@@ -1,6 +1,7 @@
-"""Check and time the GPU path, in under eight minutes and without downloads: gpu.py [--hico ROOT]"""
+"""Check and time the GPU path, without downloads: gpu.py [--hico ROOT]"""
 
 import argparse
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -28,9 +29,8 @@ def losses(manifest: Path, recipe: str, changes: dict[str, Any]) -> torch.Tensor
 
 def check(title: str, found: torch.Tensor, expected: torch.Tensor, tolerance: float) -> bool:
     gap = ((found - expected).abs() / expected).max().item()
-    print(
-        f"{'ok  ' if gap < tolerance else 'FAIL'} {title}: losses differ by {gap:.3%}, of {tolerance:.0%} allowed"
-    )
+    verdict = "ok" if gap < tolerance else "FAIL"
+    print(f"{verdict}: {title}: losses differ by {gap:.3%}, of {tolerance:.0%} allowed")
     return gap < tolerance
 
 
@@ -71,14 +71,9 @@ def show_profile(bench: Bench, count: int = 5) -> None:
         f"A step keeps the GPU busy for {busy:.1f} ms, and waits for it {waits / count:.1f} times."
     )
     for event in events[:30]:
-        name = (
-            event.key.replace("void ", "")
-            .replace("at::native::", "")
-            .replace("(anonymous namespace)::", "")
-        )
-        print(
-            f"{event.self_device_time_total / count / 1000:6.2f} ms {event.count // count:5d}× {name[:130]}"
-        )
+        name = re.sub(r"void |at::native::|\(anonymous namespace\)::", "", event.key)[:130]
+        took = event.self_device_time_total / count / 1000
+        print(f"{took:6.2f} ms {event.count // count:5d}× {name}")
 
 
 def main() -> None:

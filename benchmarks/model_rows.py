@@ -87,7 +87,8 @@ def epoch(hico: Path) -> Iterator[str]:
         count * images * height * width for (images, height, width, _), count in shapes.items()
     )
     quarters = ", ".join(f"{max(part):.2f}" for part in torch.tensor(memory).chunk(4))
-    yield f"{len(memory):,} steps streamed in {time.perf_counter() - began:.0f} s; GB by quarter: {quarters}"
+    took = time.perf_counter() - began
+    yield f"{len(memory):,} steps streamed in {took:.0f} s; GB by quarter: {quarters}"
     yield f"a GPU would see {len(shapes)} shapes, with {1 - used / padded:.0%} padding"
 
 
@@ -134,7 +135,8 @@ def kad(hico: Path) -> Iterator[str]:
     )
     for recipe in ("kad-detr", "kad"):
         for size in (253, 800):
-            yield f"{recipe} at {size}: {_steps(manifest, 2, f'image_size={size}', '--recipe', recipe)}"
+            speed = _steps(manifest, 2, f"image_size={size}", "--recipe", recipe)
+            yield f"{recipe} at {size}: {speed}"
 
 
 ROWS = training, teacher, loader, epoch, operators, predict, kad

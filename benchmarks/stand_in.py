@@ -1,4 +1,4 @@
-"""A dataset built without DVC, Dask or any model. Its priors are random: it measures no accuracy."""
+"""A dataset built without DVC, Dask or any model. Its priors are random."""
 
 import json
 from contextlib import chdir
@@ -61,7 +61,7 @@ def _random_priors(build: Build) -> None:
 
 
 def invent_hico(root: Path, train: int, test: int = 32) -> Path:
-    """A folder in HICO-DET's layout, with its usual sizes and pair counts, and noise for pictures."""
+    """A folder in HICO-DET's layout, with its usual sizes, and noise for pictures."""
     rng, card = Random(0), load_card("hico")
     ids = [{name: id_ for id_, name in classes.items()} for classes in (card.verbs, card.objects)]
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (90, 120, 3), dtype=np.uint8))

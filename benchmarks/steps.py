@@ -1,4 +1,4 @@
-"""Time training steps, from shards to optimiser: steps.py MANIFEST STEPS [--recipe R] [KEY=VALUE...]
+"""Time training, from shards to optimiser: steps.py MANIFEST STEPS [--recipe R] [KEY=VALUE...]
 
 The weights are random, which changes no timing, and so nothing is downloaded.
 """

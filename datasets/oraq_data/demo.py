@@ -101,7 +101,7 @@ class Scene:
 
     def add_figure(self, pose: Pose, noun: str | None = None) -> list[Corners]:
         """Draw a figure, with the object if it has one, and return their boxes."""
-        height, facing = self.rng.uniform(52, 60), self.rng.choice((-1, 1))
+        height, facing = self.rng.uniform(52, 59), self.rng.choice((-1, 1))
 
         def around(point: Point, radius: float, wobble: float = 0.0) -> Corners:
             x, y = (value + self.rng.uniform(-wobble, wobble) for value in point)

@@ -69,6 +69,8 @@ def read_detections(path: Path, card: Card, images: Sequence[str]) -> Detections
     """Read a file whose classes are names or the dataset's own ids."""
     text = read_text(path)
     rows = _decode(path, text)
+    if not rows:
+        raise OraqError(f"{path} holds no detections. Check the program that wrote it.")
 
     def fault(row: int, problem: str) -> OraqError:
         filled = [n for n, line in enumerate(text.split("\n"), start=1) if line.strip()]

@@ -73,6 +73,11 @@ def _write_pickle(
             if has_role(vocabulary.verbs[verb]):
                 entry[vocabulary.verbs[verb]] = [*found.object_box[row].tolist(), score]
         entries += pairs.values()
+    # The scorer fails on an action without any detection. One that lies outside its image, below
+    # all the others in score, changes no AP.
+    lowest, outside = float(found.score.min(initial=0)) - 1, [-9.0, -9.0, -8.0, -8.0]
+    filler = dict.fromkeys(agents, lowest) | {verb: [*outside, lowest] for verb in blank_roles}
+    entries += [{"image_id": number, "person_box": outside, **filler} for number in numbers]
     write_file(folder / "vcoco_detections.pkl", pickle.dumps(entries, protocol=2))
 
 

@@ -1,6 +1,7 @@
 """A dataset's label space. Everywhere in Oraq, a class is its position in these lists."""
 
 from typing import Literal
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ Task = Literal["hoi", "active"]
 
 def phrase(name: str) -> str:
     """A class name as words. Datasets spell one class "Hair_drier" and "hair drier"."""
-    return name.replace("_", " ").strip().lower()
+    return normalize("NFKC", name).replace("_", " ").strip().lower()
 
 
 class Vocabulary(Settings):

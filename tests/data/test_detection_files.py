@@ -1,6 +1,5 @@
 import json
 
-import numpy as np
 import pytest
 
 from oraq_data.card import load_card
@@ -60,5 +59,6 @@ def test_a_bad_row_is_named_by_its_line(row, message, tmp_path):
         read(tmp_path, ROW, row, ROW)
 
 
-def test_an_empty_file_has_no_detections(tmp_path):
-    assert np.shape(read(tmp_path).human_box) == (0, 4)
+def test_an_empty_file_is_not_scored_as_zero(tmp_path):
+    with pytest.raises(OraqError, match="holds no detections"):
+        read(tmp_path)

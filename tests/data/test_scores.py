@@ -153,7 +153,7 @@ def test_roles_ignore_bystanders_and_scenario_1_wants_no_box_for_no_role(vcoco_r
 def test_vcoco_pickle(vcoco_rows, tmp_path):
     oraq("score", *vcoco_rows, "--official", tmp_path)
     entries = pickle.loads((tmp_path / "vcoco_detections.pkl").read_bytes())
-    assert [entry["image_id"] for entry in entries] == [5, 5, 6, 6, 7, 7, 8, 8]
+    assert [entry["image_id"] for entry in entries] == [5, 5, 6, 6, 7, 7, 8, 8, 5, 6, 7, 8]
     first = entries[0]
     assert len(first) == 2 + 26 + 25
     assert (first["person_box"], first["hit_obj"], first["hit_agent"]) == (
@@ -162,6 +162,7 @@ def test_vcoco_pickle(vcoco_rows, tmp_path):
         0.5,
     )
     assert np.isnan(first["hold_obj"]).all()
+    assert entries[-1]["hold_obj"][4] == entries[-1]["stand_agent"] < 0
 
 
 def test_hico_matlab_files(tmp_path):

@@ -125,8 +125,8 @@ def test_other_programs_read_the_shards_and_tables(built):
         assert sample["json"]["labels"][0]["verbs"]
     (priors,) = webdataset.WebDataset("data/small/priors.tar", shardshuffle=False).decode()
     assert priors["neighbors.npy"].shape == (74, 15)
-    query = "select max(neighbor_id), count(*) from 'data/small/tables/neighbors.parquet' where image != neighbor"
-    assert duckdb.sql(query).fetchall()[0][1] == 70 * 15
+    query = "select count(*) from 'data/small/tables/neighbors.parquet' where image != neighbor"
+    assert duckdb.sql(query).fetchall() == [(70 * 15,)]
 
 
 def test_push_and_pull_carry_a_build(built, tmp_path):

@@ -12,7 +12,9 @@ from torchvision import models, transforms
 
 from oraq_data.errors import OraqError
 from oraq_pipeline.build import vector_column, vectors_of
+from oraq_pipeline.models import clip
 from oraq_pipeline.models.places365 import SCENE_NAMES
+from oraq_pipeline.params import Clip
 from support import Handler, configure, free_port, run, run_stages, serving
 
 
@@ -122,6 +124,15 @@ def test_clip_features_and_words_know_what_things_are(here):
         words["object"][(vectors_of(words) @ vectors_of(crops).mean(axis=0)).argmax()].as_py()
         == "cone"
     )
+
+
+def test_cutting_the_padding_off_leaves_clips_text_vectors_alone():
+    import open_clip
+
+    texts = ["a cat", "a photo of a very small dog, asleep"]
+    with torch.no_grad():
+        expected = clip.load(Clip())[0].encode_text(open_clip.tokenize(texts), normalize=True)
+    np.testing.assert_allclose(clip.embed_texts(Clip(), texts), expected, atol=1e-5)
 
 
 def test_the_users_own_word_vectors(here):

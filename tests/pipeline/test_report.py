@@ -13,7 +13,7 @@ NAME = "<img src=x onerror=document.title='broken'>"
 TEXT = "It is <script>document.title='broken'</script> being [bold]cut"
 PROBE = """<script>onload = () => document.body.dataset.seen = JSON.stringify({
   title: document.title,
-  pictures: [...document.images].map(image => image.naturalWidth > 0 && image.src.startsWith("data:")),
+  pictures: [...document.images].map(i => i.naturalWidth > 0 && i.src.startsWith("data:")),
   text: document.body.innerText,
   overflows: document.documentElement.scrollWidth > innerWidth,
 })</script>"""

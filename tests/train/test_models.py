@@ -101,9 +101,9 @@ def test_predict_needs_the_model_alone_and_agrees_with_evaluate(model, manifests
         "--min-score",
         0,
     )
-    assert {"test_00000.jpg.drawn.jpg", "test_00000.jpg.attention-1.jpg"} <= set(
-        os.listdir("drawn")
-    )
+    assert {"test_00000.jpg.drawn.jpg", "test_00000.jpg.attention-1.jpg"} <= {
+        path.name for path in (here / "drawn").iterdir()
+    }
 
 
 def test_predict_on_an_untidy_folder(model, here):
@@ -166,7 +166,7 @@ def test_fine_tuning_keeps_the_rows_whose_names_match(model, tmp_path):
 
 
 def released_layout(cdn, objects=81, verbs=117):
-    """A small checkpoint, named by torch's and torchvision's own modules as the released ones are."""
+    """A small checkpoint, named by torch's own modules as the released ones are."""
     from torch import nn
     from torchvision.models import resnet50
 
@@ -236,7 +236,7 @@ def test_checkpoints_that_do_not_fit_say_why(here):
     saved["model"]["sub_bbox_embed.layers.2.bias"] = torch.zeros(5)
     refused(saved, r"human_box_head\.layers\.2\.bias is \[5\], not \[4\]")
     refused({"model": {}, "args": Payload()}, "is refused")
-    assert os.listdir() == ["released.pth"]
+    assert list(here.iterdir()) == [here / "released.pth"]
     with pytest.raises(OraqError, match="needs `oraq convert` first"):
         Detector.load("released.pth")
 

@@ -74,6 +74,7 @@ class LossConfig(Settings):
     verb: NonNegativeFloat = 1  # for active objects, the "active" logit
     focal_alpha: Probability | None = None
     focal_gamma: NonNegativeFloat = 2
+    verb_negatives: bool = True  # whether queries without a pair learn that no verb holds
     quality: bool = False  # a label's target is its boxes' IoU rather than 1
     l1: NonNegativeFloat = 2.5
     giou: NonNegativeFloat = 1

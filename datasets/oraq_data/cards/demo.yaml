@@ -2,7 +2,7 @@ title: Drawn figures and what they do
 task: hoi
 recipe: demo
 priors: light
-drawn: {train: 1600, test: 300}
+drawn: {train: 1600, test: 1000}
 splits:
   train: {format: pairs, labels: annotations/train.json, images: images}
   test: {format: pairs, labels: annotations/test.json, images: images}

@@ -36,8 +36,20 @@ def load(clip: Clip) -> tuple[Any, Any]:
 @torch.inference_mode()
 def embed_texts(clip: Clip, texts: Sequence[str]) -> Vectors:
     model, tokenize = load(clip)[0], open_clip.get_tokenizer(clip.model)
-    parts = [model.encode_text(tokenize(part).to(device())) for part in chunks(texts, BATCH)]
+    parts = [_encode(model, tokenize(part).to(device())) for part in chunks(texts, BATCH)]
     return normalize(torch.cat(parts), dim=1).cpu().numpy()
+
+
+def _encode(model: Any, tokens: torch.Tensor) -> torch.Tensor:
+    if getattr(model, "attn_mask", None) is None or model.text_pool_type != "argmax":
+        return model.encode_text(tokens)
+    # A causal encoder never looks past a text's end, and most of its 77 tokens lie there.
+    used = int(tokens.argmax(dim=1).max()) + 1
+    cut = {
+        "positional_embedding": model.positional_embedding[:used],
+        "attn_mask": model.attn_mask[:used, :used],
+    }
+    return torch.func.functional_call(model, cut, (None, tokens[:, :used]))[1]
 
 
 @torch.inference_mode()

@@ -28,9 +28,9 @@ class Reweighting(nn.Module):
         super().__init__()
         self.queries, self.layers = queries, layers
         self.classes = dataset.manifest.vocabulary.object_classes
-        rows = [row for image in dataset.images_of("train") for row in dataset.rows(image)]
-        objects = np.bincount(dataset.labels.objects[rows], minlength=self.classes)
-        overall = torch.tensor([*objects, *dataset.labels.verbs[rows].sum(axis=0)]).float()
+        labels = dataset.training_labels()
+        objects = np.bincount(labels.objects, minlength=self.classes)
+        overall = torch.tensor([*objects, *labels.verbs.sum(axis=0)]).float()
         self.register_buffer("overall", overall, persistent=False)
         self.register_buffer("recent", torch.zeros(MEMORY // layers, len(overall) + 1))
 

@@ -16,6 +16,7 @@ from oraq.models.qpic import Qpic
 from oraq.models.slots import OnDetr
 from oraq.models.student import BACKGROUND
 from oraq.models.transformer import Queries
+from oraq.stream.dataset import Labels
 from oraq.tensors import Images, Lesson, Outputs, Predictions, pick
 from oraq_data.vocabulary import Vocabulary
 
@@ -25,6 +26,7 @@ GEOMETRY = 17
 
 class Paired(OnDetr):
     criterion = PairCriterion
+    verb_odds: Tensor
 
     def __init__(self, config: StudentConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
@@ -37,7 +39,21 @@ class Paired(OnDetr):
         self.verb_head = PreciseLinear(width, len(vocabulary.verbs))
         for parameter in self.class_shift.parameters():
             nn.init.zeros_(parameter)
-        nn.init.constant_(self.verb_head.bias, PRIOR_BIAS)
+        for parameter in self.verb_head.parameters():
+            nn.init.zeros_(parameter)
+        self.register_buffer(
+            "verb_odds", torch.full((classes - 1, len(vocabulary.verbs)), PRIOR_BIAS)
+        )
+
+    @torch.no_grad()
+    def count_labels(self, labels: Labels) -> None:
+        """Verbs start at their frequency with each object, as in Neural Motifs."""
+        objects = F.one_hot(torch.from_numpy(labels.objects), len(self.verb_odds)).float()
+        verbs = torch.from_numpy(labels.verbs).float()
+        # One more pair, with the verbs' overall frequencies, stands in for rare classes.
+        self.verb_odds.copy_(
+            logit((objects.T @ verbs + verbs.mean(dim=0)) / (objects.sum(dim=0)[:, None] + 1))
+        )
 
     @staticmethod
     def class_rows(vocabulary: Vocabulary) -> dict[str, list[str]]:
@@ -56,8 +72,10 @@ class Paired(OnDetr):
         boxes = [pick(slots.object_boxes[0], side) for side in (human, thing)]
         geometry = _geometry(boxes[0].detach(), boxes[1].detach())
         features = [*(pick(slots.embeddings[0], side) for side in (human, thing)), geometry]
-        classes = F.normalize(chances[..., :-1], p=1, dim=-1) @ self.class_embedding[:-1]
-        content = self.pair_content(torch.cat(features, dim=-1)) + classes
+        classes = F.normalize(chances[..., :-1], p=1, dim=-1)
+        content = (
+            self.pair_content(torch.cat(features, dim=-1)) + classes @ self.class_embedding[:-1]
+        )
         queries = Queries(self.pair_position(geometry), content, None)
         x, attention = self.decoder(queries.beside(lesson.oracle if lesson else None), memory)
 
@@ -66,7 +84,7 @@ class Paired(OnDetr):
         moved = (F.pad(logit(torch.cat(boxes, dim=-1)), padding) + self.box_shift(x)).sigmoid()
         both = Predictions(
             embeddings=x,
-            verb_logits=self.verb_head(x),
+            verb_logits=F.pad(classes @ self.verb_odds, padding) + self.verb_head(x),
             object_logits=F.pad((chances + FLOOR).log(), padding) + self.class_shift(x),
             human_boxes=moved[..., :4],
             object_boxes=moved[..., 4:],

@@ -7,6 +7,7 @@ from torch import nn
 from oraq.boxes import corners
 from oraq.config import DetectConfig, StudentConfig
 from oraq.losses.criterion import Criterion
+from oraq.stream.dataset import Labels
 from oraq.tensors import Candidates, CrossAttention, Images, Lesson, Outputs, Predictions
 from oraq_data.vocabulary import Task, Vocabulary
 
@@ -31,6 +32,9 @@ class Student(nn.Module):
     def class_rows(vocabulary: Vocabulary) -> dict[str, list[str]]:
         """The layers that have a row for each class, by their last name, and those rows' names."""
         return {}
+
+    def count_labels(self, labels: Labels) -> None:
+        """Before training: set what starts from the training labels' statistics."""
 
     def apart(self, both: Predictions, attention: CrossAttention) -> Outputs:
         queries = self.config.queries

@@ -90,6 +90,10 @@ class Dataset:
         """Where an image's labels are."""
         return range(self._first[image], self._first[image + 1])
 
+    def training_labels(self) -> Labels:
+        rows = [row for image in self.images_of("train") for row in self.rows(image)]
+        return Labels(self.labels.boxes[rows], self.labels.objects[rows], self.labels.verbs[rows])
+
     def read(self, images: Sequence[int]) -> dict[int, bytes]:
         distinct = list(dict.fromkeys(images))
         return dict(zip(distinct, self.store.each(self._read, distinct), strict=True))

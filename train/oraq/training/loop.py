@@ -56,6 +56,7 @@ class Run:
         learner = build_learner(config, dataset, ranks.device)
         if not saved:
             load_start(learner.student, config)
+            learner.student.count_labels(dataset.training_labels())
         self.trainer = Trainer(learner, dataset, self.plan.steps_per_epoch, ranks)
         self.done: int = saved.header["step"] if saved else 0
         if saved:
