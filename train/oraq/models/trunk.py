@@ -57,7 +57,9 @@ class DetrTrunk(Student):
         x = self.projection(features.permute(0, 2, 3, 1).flatten(1, 2)).float()
         for layer in self.encoder:
             x = layer(x, position, bias)
-        return Memory(lowered(x + position), lowered(x), bias, places)
+        keys = x + position
+        # An encoder is what tells each cell where it is. Without one, the values must.
+        return Memory(lowered(keys), lowered(x if self.encoder else keys), bias, places)
 
     def ask(self, memory: Memory, lesson: Lesson | None) -> Queries:
         return Queries.of(self.queries, memory.keys.shape[0], lesson.oracle if lesson else None)

@@ -8,7 +8,9 @@ student:
   width: 64
   heads: 4
   feedforward: 128
-  encoder_layers: 1
+  # From scratch, queries long guess boxes without looking at the image. They start to look much
+  # sooner without an encoder, and with heavier class losses.
+  encoder_layers: 0
   decoder_layers: 2
   queries: 12
   slots: 16
@@ -17,12 +19,14 @@ student:
   denoising_queries: 8
   dropout: 0
 augment: {crop_probability: 0, short_sides: [800], jitter: 0.1}
-optimizer: {lr: 0.001, backbone_factor: 1, warmup: 0.03, drop_at: 0.8, average: 0}
+optimizer: {lr: 0.0015, backbone_factor: 1, warmup: 0.03, drop_at: null, average: 0}
 runtime: {score_every: 10}
 hoi:
   base: doq
+  loss: {object_class: 3, no_pair: 0.5}
   stitch: {probability: 0.1}
 active:
-  base: kad
-  epochs: 20
-  student: {kind: detr}
+  base: kad-detr
+  epochs: 50
+  distill: {weight: 0.5}
+  loss: {verb: 3, giou: 2}
