@@ -15,7 +15,9 @@ from stand_in import build_stand_in, invent_hico
 from steps import Bench
 
 EXACT = {"student.dropout": 0, "student.denoising_queries": 0, "batch_size": 4, "image_size": 384}
-EAGER = {"runtime.cuda_graphs": False}
+GRAPHS = {"runtime.cuda_graphs": True}
+FUSED = {**GRAPHS, "runtime.cudnn_fusion": True}
+COMPILED = {**GRAPHS, "runtime.compile": True}
 STUDENTS = ("doq", "doq-cdn", "doq-hotr", "kad-detr", "kad")
 
 
@@ -38,21 +40,12 @@ def check_all(hico: Path, active: Path, with_compile: bool) -> bool:
     passed = True
     for recipe in STUDENTS:
         manifest = active if recipe.startswith("kad") else hico
-        exact = losses(manifest, recipe, {"precision": "fp32", **EAGER})
-        passed &= check(
-            f"{recipe}, float32 in graphs",
-            losses(manifest, recipe, {"precision": "fp32"}),
-            exact,
-            0.02,
-        )
-        passed &= check(f"{recipe}, bf16 in graphs", losses(manifest, recipe, {}), exact, 0.05)
+        exact = losses(manifest, recipe, {"precision": "fp32"})
+        variants = {"bf16": {}, "bf16, graphs and cuDNN's fusion": FUSED}
         if with_compile and recipe == "doq":
-            passed &= check(
-                "doq, bf16 and compiled",
-                losses(manifest, recipe, {"runtime.compile": True}),
-                exact,
-                0.05,
-            )
+            variants["bf16, graphs and compiled"] = COMPILED
+        for title, changes in variants.items():
+            passed &= check(f"{recipe}, {title}", losses(manifest, recipe, changes), exact, 0.05)
     return passed
 
 
@@ -79,7 +72,7 @@ def show_profile(bench: Bench, count: int = 5) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hico", type=Path, help="a HICO-DET folder, in place of invented images")
-    parser.add_argument("--steps", type=int, default=128)
+    parser.add_argument("--steps", type=int, default=64)
     parser.add_argument("--skip", nargs="*", default=[], choices=["checks", "compile", "baselines"])
     given = parser.parse_args()
     if not torch.cuda.is_available():
@@ -93,19 +86,24 @@ def main() -> None:
             folder, "demo-active", folder / "active", drawn={"train": 32, "test": 4}
         )
         passed = "checks" in given.skip or check_all(hico, active, "compile" not in given.skip)
-        variants: dict[str, tuple[dict[str, Any], int]] = {"default": ({}, given.steps)}
+        variants = {
+            "graphs and cuDNN's fusion": (FUSED, given.steps),
+            "default": ({}, given.steps // 2),
+        }
         if "compile" not in given.skip:
-            variants["compiled"] = {"runtime.compile": True}, given.steps
+            variants["graphs and compiled"] = COMPILED, given.steps
         if "baselines" not in given.skip:
-            variants["without the teacher"] = {"teacher.enabled": False}, given.steps
-            variants["without graphs"] = EAGER, given.steps // 4
+            variants["the first, without the teacher"] = (
+                {**FUSED, "teacher.enabled": False},
+                given.steps,
+            )
             variants["fast path off"] = {"fast_path": False}, given.steps // 8
         for title, (changes, steps) in variants.items():
             torch.cuda.empty_cache()
             torch.cuda.reset_peak_memory_stats()
             bench = Bench(hico, changes)
             print(f"{title}:", ", ".join(f"{k} {v:.4g}" for k, v in bench.measure(steps).items()))
-            if title == "default":
+            if changes is FUSED:
                 show_profile(bench)
             del bench
     sys.exit(not passed)

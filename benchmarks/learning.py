@@ -1,4 +1,4 @@
-"""Train the runs behind docs/results.md, and print its tables: learning.py [--photos ROOT] [TABLE...]
+"""Make the runs and tables of docs/results.md: learning.py [--photos ROOT] [TABLE...]
 
 Run it in a workspace. Each run takes one core, and one that has finished is not made again.
 """
@@ -38,7 +38,44 @@ class Row(NamedTuple):
         )
 
 
-TABLES: dict[str, list[Row]] = {}
+TUNING = f"--recipe fast {SMALL} --epochs 6 --set runtime.score_every=6"
+KAD = f"--recipe kad-detr {SMALL} --epochs 4"
+TABLES = {
+    "interactions": [
+        Row("doq", "vcoco", f"--recipe doq {SMALL} --epochs 12"),
+        Row("fast, one epoch", "vcoco", f"--recipe fast {SMALL} --epochs 1", 3),
+        Row("fast", "vcoco", f"--recipe fast {SMALL} --set runtime.score_every=4", 3),
+    ],
+    "ablation": [
+        Row("fast", "held-out", TUNING),
+        Row("targets of 1", "held-out", f"{TUNING} --set loss.quality=false"),
+        Row("focal loss", "held-out", f"{TUNING} --set loss.focal_gamma=2"),
+        Row("one layer", "held-out", f"{TUNING} --set student.decoder_layers=1"),
+        Row(
+            "a step schedule",
+            "held-out",
+            f"{TUNING} --set optimizer.drop_at=0.75 --set optimizer.warmup=0",
+        ),
+        Row("with NMS", "held-out", f"{TUNING} --set detect.nms=0.7"),
+    ],
+    "active": [
+        Row("untrained", "photos", f"{KAD} --steps 0"),
+        Row("without the teacher", "photos", f"{KAD} --set teacher.enabled=false"),
+        Row("kad-detr", "photos", KAD),
+        Row("fast", "photos", f"--recipe fast {SMALL} --epochs 4"),
+    ],
+    "teacher": [
+        Row("QPIC", "demo", f"--epochs 12 {ALONE}", 3),
+        Row("QPIC, teacher and CCS", "demo", "--epochs 12", 3),
+        Row("DETR", "demo-active", f"--epochs 24 {ALONE}", 3),
+        Row("DETR and teacher", "demo-active", "--epochs 24", 3),
+    ],
+    "students": [
+        Row("CDN", "demo", "--epochs 12 --set student.kind=cdn"),
+        Row("HOTR", "demo", "--set student.kind=hotr"),
+        Row("DINO", "demo-active", "--epochs 8 --set student.kind=dino"),
+    ],
+}
 
 
 def prepare(photos: Path, datasets: set[str]) -> None:
@@ -98,7 +135,8 @@ def table(rows: list[Row]) -> str:
         spread = f" ± {stdev(scores):.1f}" if row.seeds > 1 else ""
         options = row.options.replace(SMALL, "").strip()
         lines.append(
-            f"| {row.title} | `{options}` | {row.seeds} | {mean(scores):.1f}{spread} | {mean(minutes):.1f} |"
+            f"| {row.title} | `{options}` | {row.seeds} "
+            f"| {mean(scores):.1f}{spread} | {mean(minutes):.1f} |"
         )
     return "\n".join(lines)
 

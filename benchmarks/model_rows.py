@@ -17,6 +17,7 @@ from oraq.recipe import load_config
 from oraq.stream.batches import Steps
 from oraq.stream.dataset import Dataset
 from oraq.stream.plan import Plan
+from oraq.training.setup import compile_layers
 from oraq.weights.model_file import ModelInfo, save_model
 from stand_in import build_stand_in
 from steps import Bench
@@ -111,6 +112,14 @@ def operators(hico: Path) -> Iterator[str]:
     yield f"{calls.total():,} calls a step, {reads} host reads beside the matching's"
     traced = torch._dynamo.explain(bench.trainer.learner.attempt)(step.parts[0], step.totals)
     yield f"{traced.graph_break_count} graph breaks from the pixels to the matching's costs"
+    torch._dynamo.reset()
+    compile_layers(bench.trainer.learner, backend="eager")
+    graphs = torch._dynamo.utils.counters["stats"]
+    graphs.clear()
+    for numbers in (range(5), range(5, 100)):
+        for number in numbers:
+            bench.trainer.step(number, Steps(bench.plan, few_shapes=True)[number])
+        yield f"compiling made {graphs['unique_graphs']} graphs after {numbers.stop} steps"
 
 
 def predict(hico: Path) -> Iterator[str]:

@@ -21,6 +21,7 @@ RECIPES = {
     "detr": ("kad-detr", "active"),
     "dino": ("kad", "active"),
 }
+TAUGHT = [name for name in RECIPES if name != "paired"]
 
 
 class Trial:
@@ -29,7 +30,7 @@ class Trial:
         self.config = load_config(
             recipe,
             task,
-            changes={**TINY, "student.dropout": 0, "teacher.enabled": True, **(changes or {})},
+            changes={**TINY, "student.dropout": 0, **(changes or {})},
         )
         self.dataset = Dataset(manifests[task])
         self.totals, (self.batch,) = Steps(Plan(self.dataset, self.config))[0]

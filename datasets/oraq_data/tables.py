@@ -28,8 +28,10 @@ INDEX = pa.schema(
         ("height", pa.int32()),
         ("apply_exif", pa.bool_()),  # whether that frame is the one after EXIF rotation
         ("shard", pa.int32()),  # position in the manifest's list of shards
-        ("offset", pa.int64()),  # where the image's own bytes start in that shard
+        # A record is a sample's part of the tar. Together, the records cover the whole shard.
+        ("offset", pa.int64()),
         ("size", pa.int64()),
-        ("crc32", pa.uint32()),  # zlib.crc32 of those bytes
+        ("crc32", pa.uint32()),  # zlib.crc32 of the record
+        ("image_bytes", pa.int64()),  # the image follows the record's first 512-byte header
     ]
 )

@@ -144,11 +144,11 @@ def test_a_server_that_cannot_serve_the_shards_is_named(built, web):
         Dataset(built[0], RuntimeConfig(data_root=web.url, cache_gb=0)).read([0])
 
 
-@pytest.mark.parametrize("workers", [0, 1])
-def test_a_flipped_byte_is_reported_by_name(built, tmp_path, workers):
+@pytest.mark.parametrize(("workers", "position"), [(0, 2000), (1, 2000), (0, 3), (0, -1)])
+def test_a_flipped_byte_is_reported_by_name(built, tmp_path, workers, position):
     shard = built[1] / "shards/train-00001.tar"
     content = bytearray(shard.read_bytes())
-    content[2000] ^= 1
+    content[position] ^= 1
     shard.write_bytes(content)
     with pytest.raises(
         OraqError, match=r"^\S+train-00001\.tar is damaged.*checksum of train_\d+\.jpg"

@@ -16,7 +16,7 @@ from oraq.models.deformable import sample
 from oraq.models.layers import dropout
 from oraq.recipe import load_config
 from oraq.selection import Selector
-from oraq.tensors import Candidates, Images, Lesson, map_tensors
+from oraq.tensors import Candidates, Images, Lesson, Predictions, map_tensors
 from oraq.weights.start import load_start
 from oraq_data.card import load_card
 from oraq_data.errors import OraqError
@@ -198,6 +198,37 @@ def test_denoising_positives_lie_nearer_than_negatives_and_groups_see_only_thems
     seen = (biases[0][first] == 0).nonzero().flatten()
     own = (noised.group[0] == 0).nonzero().flatten() + first
     assert seen.tolist() == [*range(8), *own.tolist()]
+
+
+def test_the_paired_student_starts_from_detrs_pairs_and_the_labels_frequencies(manifests):
+    trial = Trial(manifests, "paired")
+    student, labels = trial.learner.student, trial.dataset.training_labels()
+    student.count_labels(labels)
+    frequencies = labels.verbs[labels.objects == 1].mean(axis=0)
+    np.testing.assert_allclose(student.verb_odds[1].sigmoid(), frequencies, atol=0.03)
+
+    # Two people, a ball, and a cup, which only COCO has; then slots with nothing.
+    rows = student.class_rows(student.vocabulary)["slot_class_head"]
+    seen = [rows.index(name) for name in ("person", "person", "ball", "cup")] + [len(rows) - 1] * 8
+    logits = 30 * F.one_hot(torch.tensor(seen)).float()[None, None]
+    human, thing, chances = student._best_pairs(Predictions(None, None, None, logits))
+    pairs = dict(
+        zip(
+            zip(human[0].tolist(), thing[0].tolist(), strict=True), chances[0].tolist(), strict=True
+        )
+    )
+    assert set(list(pairs)[:6]) == {(h, o) for h in (0, 1) for o in range(4) if h != o}
+    assert pairs[0, 2] == pytest.approx([0, 1, 0, 0, 0, 0], abs=1e-5)
+    assert pairs[0, 3] == pytest.approx([0, 0, 1 / 3, 1 / 3, 1 / 3, 0], abs=1e-5)
+
+
+def test_a_quality_target_is_the_worse_boxs_iou(manifests):
+    criterion, owner = Trial(manifests, "paired").learner.criterion, torch.tensor([[[0, -1, 1]]])
+    found = torch.tensor([0.5, 0.5, 0.4, 0.4]).expand(1, 1, 3, 4)
+    humans = torch.tensor([[[0.5, 0.5, 0.4, 0.2], [0.5, 0.5, 0.4, 0.3]]])
+    things = torch.tensor([[[0.5, 0.5, 0.4, 0.1], [0, 0, 0, 0]]])
+    targets = criterion.quality(owner, (found, humans), (found, things))
+    assert targets.flatten().tolist() == pytest.approx([0.25, 0, 0.75])
 
 
 def test_matching_leaves_out_padding_and_the_dearest_label():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from learners import RECIPES, Trial
+from learners import RECIPES, TAUGHT, Trial
 from oraq.boxes import corners
 from oraq.losses.distill import divergence
 from oraq.tensors import tensors_in
@@ -14,7 +14,7 @@ def same(a, b):
     return all(map(torch.equal, tensors_in(a), tensors_in(b)))
 
 
-@pytest.mark.parametrize("student", RECIPES)
+@pytest.mark.parametrize("student", TAUGHT)
 def test_no_student_output_depends_on_the_oracle(manifests, student):
     trial = Trial(manifests, student)
     true, usual = trial.batch.targets, trial.attempt().outputs

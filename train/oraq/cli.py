@@ -182,7 +182,7 @@ def predict(
     from oraq.detector import Detector
     from oraq.prediction import find_images, predict
 
-    found = find_images(images, skip=draw)
+    found = find_images(images)
     count, failures = predict(
         Detector.load(model, precision=precision), found, out, min_score, draw, attention
     )

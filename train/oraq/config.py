@@ -74,7 +74,6 @@ class LossConfig(Settings):
     verb: NonNegativeFloat = 1  # for active objects, the "active" logit
     focal_alpha: Probability | None = None
     focal_gamma: NonNegativeFloat = 2
-    verb_negatives: bool = True  # whether queries without a pair learn that no verb holds
     quality: bool = False  # a label's target is its boxes' IoU rather than 1
     l1: NonNegativeFloat = 2.5
     giou: NonNegativeFloat = 1
@@ -129,7 +128,9 @@ class RuntimeConfig(Settings):
     cache_gb: NonNegativeFloat = 20
     checkpoint_seconds: NonNegativeFloat = 600
     score_every: PositiveInt = 1  # epochs
-    cuda_graphs: bool = True
+    # These are off until they have been measured on a GPU: see docs/performance.md.
+    cuda_graphs: bool = False
+    cudnn_fusion: bool = False
     compile: bool = False
 
 

@@ -1,5 +1,6 @@
 """`oraq predict`: detections, drawings and attention maps for files and folders."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ from oraq_data.records import Label
 DRAWN_FROM_SCORE, DRAWN_AT_MOST, DRAWN_SIZE = 0.3, 8, 720
 
 
-def find_images(paths: Sequence[Path], skip: Path | None = None) -> dict[str, Path]:
+def find_images(paths: Sequence[Path]) -> dict[str, Path]:
     """By the name that detections will use: the path below the folder that was given."""
     found: dict[Path, str] = {}
     for path in paths:
@@ -37,7 +38,7 @@ def find_images(paths: Sequence[Path], skip: Path | None = None) -> dict[str, Pa
         for file in sorted(path.rglob("*")):
             below = file.relative_to(path)
             hidden = any(part.startswith((".", "__MACOSX")) for part in below.parts)
-            drawn = skip and file.resolve().is_relative_to(skip.resolve())
+            drawn = re.search(r"\.(drawn|attention-\d)\.jpg$", file.name)
             if file.suffix.lower() in SUFFIXES and file.is_file() and not (hidden or drawn):
                 found[file] = below.as_posix()
     if not found:

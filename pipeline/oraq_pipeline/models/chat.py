@@ -32,6 +32,10 @@ class Chat:
 
         check_key(build)
         self.build, self.settings = build, build.settings.descriptions
+        # Other servers' models may have little context, and refuse to be offered more.
+        self.tokens = TOKENS_AN_ITEM * self.settings.count + (
+            0 if base_url(build) else TOKENS_FOR_REASONING
+        )
         # The client's own retries would also repeat a request that failed for lack of credit.
         self.client = openai.OpenAI(
             api_key=os.environ.get(KEY) or "unused", base_url=base_url(build), max_retries=0
@@ -41,13 +45,12 @@ class Chat:
         """The finished items of one answer. A refusal has none."""
         import openai
 
-        reasoning = 0 if base_url(self.build) and not attempt else TOKENS_FOR_REASONING
         for pause in (*PATIENCE, None):
             try:
                 answer = self.client.chat.completions.create(
                     model=self.settings.model_name,
                     messages=[{"role": "user", "content": prompt}],
-                    max_completion_tokens=TOKENS_AN_ITEM * self.settings.count + reasoning,
+                    max_completion_tokens=self.tokens,
                 )
             except openai.APIError as error:
                 code = f"{error.code} {error.type}"
@@ -66,6 +69,7 @@ class Chat:
         text = choice.message.content or ""
         if choice.finish_reason in ("length", "content_filter"):
             text = text.rpartition("\n")[0]  # its last line is cut off
+            self.tokens = max(self.tokens, min(2 * self.tokens, TOKENS_FOR_REASONING))
         return _ITEM.findall(text)
 
     def _failure(self, reason: str, broke: bool) -> OraqError:

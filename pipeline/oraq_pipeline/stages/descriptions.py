@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
+from urllib.parse import urlsplit
 
 import pyarrow as pa
 
@@ -44,10 +45,18 @@ class Writer(Protocol):
     def ask(self, prompt: str, opening: str, attempt: int) -> list[str]: ...
 
 
+def _writer_name(build: Build) -> str:
+    """With its server, since some answer to any model's name."""
+    settings = build.settings.descriptions
+    if settings.source == "openai" and (url := chat.base_url(build)):
+        return f"{settings.model_name} at {urlsplit(url).netloc.rpartition('@')[2]}"
+    return settings.model_name
+
+
 def inputs(build: Build) -> object:
     if build.settings.descriptions.source == "none":
         return None
-    return [str(build.params.clip), build.settings.descriptions.model_name, _own(build)]
+    return [str(build.params.clip), _writer_name(build), _own(build)]
 
 
 def check(build: Build) -> None:
@@ -80,7 +89,7 @@ def run(build: Build) -> None:
         [*map(list, zip(*rows, strict=True)), vector_column(vectors)], schema=DESCRIPTIONS
     )
     replaced = f", and the user's own for {len(own)} of the classes" * bool(own)
-    return build.write("descriptions", table, model=settings.model_name + replaced)
+    return build.write("descriptions", table, model=_writer_name(build) + replaced)
 
 
 def _own(build: Build) -> dict[str, list[str]]:
@@ -107,7 +116,7 @@ def _prompt(build: Build, name: str) -> str:
 def _cached(build: Build, name: str) -> Path:
     settings = build.settings.descriptions
     return build.cache.path(
-        settings.source, settings.model_name, _prompt(build, name), suffix=".json"
+        settings.source, _writer_name(build), _prompt(build, name), suffix=".json"
     )
 
 

@@ -1,11 +1,12 @@
 """The images' original bytes and their labels as WebDataset shards, with an offset index."""
 
+import hashlib
 import json
-import tarfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from oraq_data.files import remove_partial, replacing
 from oraq_data.images import open_image
 from oraq_data.tables import INDEX
 from oraq_pipeline.build import Build
-from oraq_pipeline.cache import sha256
 from oraq_pipeline.cluster import run_tasks
 from oraq_pipeline.media import Media
 
@@ -43,9 +43,9 @@ def run(build: Build) -> None:
         partial(_write, build.media, folder), shards, "Shards", build.params.cluster
     )
     remove_partial(folder)
-    for number, (shard, (offsets, _)) in enumerate(zip(shards, written, strict=True)):
-        for row, offset in zip(shard, offsets, strict=True):
-            row.update(shard=number, offset=offset)
+    for number, (shard, (records, _)) in enumerate(zip(shards, written, strict=True)):
+        for row, record in zip(shard, records, strict=True):
+            row.update(record, shard=number, image_bytes=row["size"])
     build.write("index", pa.Table.from_pylist(rows, INDEX), shards=[file for _, file in written])
 
 
@@ -66,7 +66,7 @@ def _deal(rows: list[Row], split: str) -> Iterator[list[Row]]:
     yield shard
 
 
-def _write(media: Media, folder: Path, rows: Sequence[Row]) -> tuple[list[int], Row]:
+def _write(media: Media, folder: Path, rows: Sequence[Row]) -> tuple[list[Row], Row]:
     from webdataset.writer import TarWriter
 
     path, offsets = folder / rows[0]["file"], []
@@ -81,11 +81,13 @@ def _write(media: Media, folder: Path, rows: Sequence[Row]) -> tuple[list[int], 
                 raise OraqError(f"{row['image']} changed during the build. Run `dvc repro` again.")
             # Numbers as keys: WebDataset would take a dot in a name for the start of the suffix.
             key, kind = f"{row['image_id']:09d}", str(open_image(content).format).lower()
-            offsets.append(writer.tarstream.offset + tarfile.BLOCKSIZE)
+            offsets.append(writer.tarstream.offset)
             writer.write({"__key__": key, "jpg" if kind in ("jpeg", "mpo") else kind: content})
             writer.write({"__key__": key, "json": row["json"]})
-    return offsets, {
-        "path": f"shards/{path.name}",
-        "size": path.stat().st_size,
-        "sha256": sha256(path),
-    }
+    packed = memoryview(path.read_bytes())
+    records = [
+        {"offset": start, "size": end - start, "crc32": zlib.crc32(packed[start:end])}
+        for start, end in pairwise([*offsets, len(packed)])
+    ]
+    digest = hashlib.sha256(packed).hexdigest()
+    return records, {"path": f"shards/{path.name}", "size": len(packed), "sha256": digest}

@@ -89,7 +89,7 @@ class PairCriterion(Criterion):
             * (entropy * counted.flatten()).sum()
             / weight.clamp(min=EPSILON),
             "verb": config.verb
-            * (focal.sum(dim=-1) * (counted if config.verb_negatives else matched)).sum()
+            * (focal.sum(dim=-1) * counted).sum()
             / totals.verbs.sum().clamp(min=1),
             **named("human", human, joint="_"),
             **named("object", thing, joint="_"),

@@ -8,6 +8,9 @@ from torch.nn import functional as F
 
 from oraq.models.layers import compute_dtype
 
+_ONEDNN = bool(torch.backends.mkldnn.is_available())
+_ONEDNN_BF16 = _ONEDNN and bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
 
 class ConvNorm(nn.Module):
     """The norm is folded in at each step: stored folded, the weights would learn at other rates."""
@@ -22,7 +25,7 @@ class ConvNorm(nn.Module):
         self.register_buffer("scale", torch.ones(outputs))
         self.register_buffer("shift", torch.zeros(outputs))
         self.stride, self.padding = [stride] * 2, [size // 2] * 2
-        self.fast = True
+        self.fast, self.cudnn_fusion = True, False
         self.baked: tuple[Tensor, Tensor] | None = None
 
     def folded(self, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
@@ -39,23 +42,18 @@ class ConvNorm(nn.Module):
             y = y * self.scale[:, None, None] + self.shift[:, None, None]
         else:
             weight, bias = self.baked or self.folded(compute_dtype(x))
-            if relu and _can_fuse(x):
+            if relu and self._can_fuse(x):
                 return _Fused.apply(x, weight, bias, shortcut, self.stride, self.padding)
             y = F.conv2d(x, weight, bias, self.stride, self.padding)
         y = y if shortcut is None else y + shortcut
         return y.relu_() if relu else y
 
-
-def _can_fuse(x: Tensor) -> bool:
-    if torch.compiler.is_compiling():
-        return False  # the compiler fuses by itself
-    if x.is_cuda:
-        return x.dtype == torch.bfloat16 and torch.version.hip is None
-    return _ONEDNN and (x.dtype == torch.float32 or _ONEDNN_BF16)
-
-
-_ONEDNN = bool(torch.backends.mkldnn.is_available())
-_ONEDNN_BF16 = _ONEDNN and bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    def _can_fuse(self, x: Tensor) -> bool:
+        if torch.compiler.is_compiling():
+            return False  # the compiler fuses by itself
+        if x.is_cuda:
+            return self.cudnn_fusion and x.dtype == torch.bfloat16
+        return _ONEDNN and (x.dtype == torch.float32 or _ONEDNN_BF16)
 
 
 class _Fused(torch.autograd.Function):

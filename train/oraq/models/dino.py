@@ -9,7 +9,7 @@ from oraq.losses.active import ActiveCriterion
 from oraq.models.backbones import Swin, build_backbone
 from oraq.models.deformable import DeformableAttention, Pyramid, SampledAttention
 from oraq.models.denoising import Noiser
-from oraq.models.layers import PRIOR_BIAS, Mlp, PreciseLinear, shift_head, sine_embedding
+from oraq.models.layers import PRIOR_BIAS, Mlp, PreciseLinear, box_head, sine_embedding
 from oraq.models.student import NO_OBJECT, Student
 from oraq.models.transformer import AddNorm, FeedForward, SelfAttention, among_groups, oracle_groups
 from oraq.models.trunk import cell_places
@@ -23,8 +23,10 @@ class Heads(nn.Module):
     def __init__(self, width: int, classes: int) -> None:
         super().__init__()
         # "Active" first. The object's class is learnt beside it, and used only in training.
-        self.logits, self.shift = PreciseLinear(width, 1 + classes), shift_head(width)
+        self.logits, self.shift = PreciseLinear(width, 1 + classes), box_head(width)
         nn.init.constant_(self.logits.bias, PRIOR_BIAS)
+        for parameter in self.shift.layers[-1].parameters():
+            nn.init.zeros_(parameter)
 
     def refine(self, x: Tensor, anchors: Tensor) -> Tensor:
         return (logit(anchors) + self.shift(x)).sigmoid()

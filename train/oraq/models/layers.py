@@ -48,14 +48,6 @@ def box_head(width: int) -> Mlp:
     return Mlp(width, width, width, 4)
 
 
-def shift_head(width: int, boxes: int = 1) -> Mlp:
-    """Moves boxes, and starts by leaving them where they are."""
-    head = Mlp(width, width, width, 4 * boxes)
-    for parameter in head.layers[-1].parameters():
-        nn.init.zeros_(parameter)
-    return head
-
-
 def sine_embedding(positions: Tensor, channels: int, temperature: float) -> Tensor:
     """[..., n] shares to [..., n × channels]: for each, sines and cosines interleaved."""
     exponents = torch.arange(channels // 2, device=positions.device) * (2 / channels)

@@ -1,7 +1,7 @@
 """QPIC's outputs, from queries that are pairs of DETR's own detections.
 
 As in UPT (Zhang et al., 2022), training then starts with the boxes and classes already right.
-Unlike there, the decoder may still correct both, so classes that COCO lacks can be learnt.
+Unlike there, the decoder may still correct the class, so those that COCO lacks can be learnt.
 """
 
 import torch
@@ -11,7 +11,8 @@ from torch.nn import functional as F
 from oraq.boxes import iou_and_giou, logit
 from oraq.config import StudentConfig
 from oraq.losses.pairs import PairCriterion
-from oraq.models.layers import PRIOR_BIAS, Mlp, PreciseLinear, shift_head
+from oraq.models.coco import COCO, in_coco
+from oraq.models.layers import PRIOR_BIAS, Mlp, PreciseLinear
 from oraq.models.qpic import Qpic
 from oraq.models.slots import OnDetr
 from oraq.models.student import BACKGROUND
@@ -26,7 +27,9 @@ GEOMETRY = 17
 
 class Paired(OnDetr):
     criterion = PairCriterion
+    takes_oracle = False  # it has no box heads for a teacher to answer with
     verb_odds: Tensor
+    is_new: Tensor
 
     def __init__(self, config: StudentConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
@@ -35,15 +38,16 @@ class Paired(OnDetr):
         self.pair_content = Mlp(2 * width + GEOMETRY, width, width)
         self.pair_position = Mlp(GEOMETRY, width, width)
         self.class_embedding = nn.Parameter(torch.randn(classes, width))
-        self.class_shift, self.box_shift = PreciseLinear(width, classes), shift_head(width, boxes=2)
+        self.class_shift = PreciseLinear(width, classes)
         self.verb_head = PreciseLinear(width, len(vocabulary.verbs))
-        for parameter in self.class_shift.parameters():
-            nn.init.zeros_(parameter)
-        for parameter in self.verb_head.parameters():
+        for parameter in (*self.class_shift.parameters(), *self.verb_head.parameters()):
             nn.init.zeros_(parameter)
         self.register_buffer(
             "verb_odds", torch.full((classes - 1, len(vocabulary.verbs)), PRIOR_BIAS)
         )
+        known = in_coco(vocabulary)
+        is_new = torch.tensor([float(name not in known) for name in vocabulary.objects])
+        self.register_buffer("is_new", F.normalize(is_new, p=1, dim=0), persistent=False)
 
     @torch.no_grad()
     def count_labels(self, labels: Labels) -> None:
@@ -58,8 +62,9 @@ class Paired(OnDetr):
     @staticmethod
     def class_rows(vocabulary: Vocabulary) -> dict[str, list[str]]:
         objects = Qpic.class_rows(vocabulary)["object_head"]
+        others = [name for name in COCO.values() if name not in in_coco(vocabulary).values()]
         return {
-            "slot_class_head": [*vocabulary.objects, BACKGROUND],
+            "slot_class_head": [*vocabulary.objects, *others, BACKGROUND],
             "class_embedding": objects,
             "class_shift": objects,
             "verb_head": vocabulary.verbs,
@@ -76,25 +81,23 @@ class Paired(OnDetr):
         content = (
             self.pair_content(torch.cat(features, dim=-1)) + classes @ self.class_embedding[:-1]
         )
-        queries = Queries(self.pair_position(geometry), content, None)
-        x, attention = self.decoder(queries.beside(lesson.oracle if lesson else None), memory)
-
-        # The oracle's queries start from no box and no class.
-        padding = 0, 0, 0, x.shape[2] - human.shape[1]
-        moved = (F.pad(logit(torch.cat(boxes, dim=-1)), padding) + self.box_shift(x)).sigmoid()
-        both = Predictions(
+        x, attention = self.decoder(Queries(self.pair_position(geometry), content, None), memory)
+        human_boxes, object_boxes = (side.expand(len(x), -1, -1, -1) for side in boxes)
+        found = Predictions(
             embeddings=x,
-            verb_logits=F.pad(classes @ self.verb_odds, padding) + self.verb_head(x),
-            object_logits=F.pad((chances + FLOOR).log(), padding) + self.class_shift(x),
-            human_boxes=moved[..., :4],
-            object_boxes=moved[..., 4:],
+            verb_logits=classes @ self.verb_odds + self.verb_head(x),
+            object_logits=(chances + FLOOR).log() + self.class_shift(x),
+            human_boxes=human_boxes,
+            object_boxes=object_boxes,
         )
-        return self.apart(both, attention)
+        return Outputs(found, None, attention)
 
     def _best_pairs(self, slots: Predictions) -> tuple[Tensor, Tensor, Tensor]:
         """Each pair's two slots, and its chance of each class. A slot with itself has no object."""
         assert slots.object_logits is not None
-        objects = slots.object_logits[0].softmax(dim=-1)[..., :-1]
+        found, named = slots.object_logits[0].softmax(dim=-1), len(self.is_new)
+        # What DETR takes for a class that this dataset lacks may be one that COCO lacks.
+        objects = found[..., :named] + found[..., named:-1].sum(dim=-1, keepdim=True) * self.is_new
         people, count = objects[..., self.vocabulary.person, None], objects.shape[1]
         itself = torch.eye(count, device=objects.device)
         partner = (

@@ -28,7 +28,9 @@ class OnDetr(DetrTrunk):
         self.slot_decoder = Decoder(
             config.model_copy(update={"decoder_layers": config.slot_layers})
         )
-        self.slot_class_head = PreciseLinear(config.width, len(vocabulary.objects) + 1)
+        self.slot_class_head = PreciseLinear(
+            config.width, len(self.class_rows(vocabulary)["slot_class_head"])
+        )
         self.slot_box_head = box_head(config.width)
         for part in ("backbone", *self.detector_parts) if config.freeze_detector else ():
             getattr(self, part).requires_grad_(False)

@@ -17,6 +17,7 @@ NO_OBJECT, BACKGROUND = "(no object)", "(background)"
 class Student(nn.Module):
     task: ClassVar[Task]
     criterion: ClassVar[type[Criterion]]
+    takes_oracle: ClassVar[bool] = True
     detector_parts: ClassVar[tuple[str, ...]] = ()  # what optimizer.detector_factor slows
     backbone: nn.Module
 

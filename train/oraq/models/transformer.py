@@ -29,16 +29,13 @@ class Queries(NamedTuple):
     @classmethod
     def of(cls, learned: Tensor, images: int, oracle: Oracle | None) -> "Queries":
         position = learned.expand(images, -1, -1)
-        return cls(position, torch.zeros_like(position), None).beside(oracle)
-
-    def beside(self, oracle: Oracle | None) -> "Queries":
-        """With the oracle's queries after these, and neither kind seeing the other."""
+        content = torch.zeros_like(position)
         if oracle is None:
-            return self
-        groups = [oracle.valid.new_zeros(self.position.shape[:2]), oracle_groups(oracle)]
-        return Queries(
-            torch.cat([self.position, oracle.position], dim=1),
-            torch.cat([self.content, oracle.content], dim=1),
+            return cls(position, content, None)
+        groups = [oracle.valid.new_zeros(position.shape[:2]), oracle_groups(oracle)]
+        return cls(
+            torch.cat([position, oracle.position], dim=1),
+            torch.cat([content, oracle.content], dim=1),
             among_groups(torch.cat(groups, dim=1)),
         )
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tarfile
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -50,6 +51,7 @@ class Dataset:
         self.shard, self._offset, self._size, self._crc32, self.apply_exif = (
             index[name].to_numpy() for name in ("shard", "offset", "size", "crc32", "apply_exif")
         )
+        self._image_bytes = index["image_bytes"].to_numpy()
         self._sides = np.column_stack([index["width"], index["height"]])
 
         annotations = self._table(manifest.annotations)
@@ -99,6 +101,9 @@ class Dataset:
         return dict(zip(distinct, self.store.each(self._read, distinct), strict=True))
 
     def _read(self, image: int) -> bytes:
+        return self._record(image)[tarfile.BLOCKSIZE : tarfile.BLOCKSIZE + self._image_bytes[image]]
+
+    def _record(self, image: int) -> bytes:
         cached = self._cache / str(image) if self._cacheable[image] else None
         with suppress(OSError):
             if cached and zlib.crc32(content := cached.read_bytes()) == self._crc32[image]:

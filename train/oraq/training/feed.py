@@ -11,7 +11,6 @@ from oraq.stream.batches import Step, Steps, loading
 from oraq.stream.plan import Plan
 from oraq.tensors import map_tensors, tensors_in
 from oraq.training.ranks import Ranks
-from oraq.training.trainer import uses_graphs
 
 CPU_PIXELS = 2.2e6  # of a micro-batch: two images of the paper's largest size
 GPU_BYTES_A_PIXEL = 4000  # generous for a ResNet-101 in bf16, with its graphs
@@ -36,8 +35,12 @@ def feeding(
     plan: Plan, numbers: Sequence[int], ranks: Ranks, bf16: bool
 ) -> Iterator[Iterator[Step]]:
     config, device = plan.config, ranks.device
-    budget, graphed = _pixel_budget(config, device, bf16), uses_graphs(config, device)
-    steps = Steps(plan, ranks.rank, ranks.count, config.runtime.micro_batch, budget, graphed)
+    # cuDNN plans its kernels anew for each shape, and each needs graphs of its own.
+    budget, few_shapes = (
+        _pixel_budget(config, device, bf16),
+        device.type == "cuda" and config.fast_path,
+    )
+    steps = Steps(plan, ranks.rank, ranks.count, config.runtime.micro_batch, budget, few_shapes)
     with loading(steps, numbers, workers_for(config, device), pin=device.type == "cuda") as loaded:
         if device.type == "cpu":
             yield loaded

@@ -20,16 +20,15 @@ class Gradients:
         self.buffer = torch.zeros(sum(sizes) + TALLIES, device=next(learner.parameters()).device)
         self.flat, self.tallies = self.buffer[:-TALLIES], self.buffer[-TALLIES:]
         self.term_names: list[str] = []
-        self._sums = []
         for parameter, part in zip(self.parameters.values(), self.flat.split(sizes), strict=True):
-            self._sums.append(part.as_strided(parameter.shape, parameter.stride()))
-            parameter.grad = self._sums[-1]
+            parameter.grad = part.as_strided(parameter.shape, parameter.stride())
 
     def add(self, batch: Batch, totals: Totals) -> None:
         attempt = self.learner.attempt(batch, totals)
         costs = [cost.to("cpu", non_blocking=True) for cost in attempt.costs]
-        assigned = self.assign(costs)
-        self.learn(attempt, [rows.to(self.buffer.device, non_blocking=True) for rows in assigned])
+        self.learn(
+            attempt, [rows.to(self.buffer.device, non_blocking=True) for rows in self.assign(costs)]
+        )
 
     def assign(self, costs: Sequence[Tensor]) -> list[Tensor]:
         """Wait for the costs to reach the host, and match."""
@@ -45,22 +44,7 @@ class Gradients:
         terms = self.learner.losses(attempt, assigned)
         self.term_names, values = list(terms), torch.stack(list(terms.values()))
         self.tallies[: len(values)] += values.detach()
-        if not self.buffer.is_cuda:
-            values.sum().backward()  # adds each gradient as it comes, which takes least memory
-            return
-        found = torch.autograd.grad(values.sum(), list(self.parameters.values()), allow_unused=True)
-        sums = [old for old, new in zip(self._sums, found, strict=True) if new is not None]
-        # One kernel for all, as long as each pair is laid out alike.
-        torch._foreach_add_(sums, list(map(_like, (new for new in found if new is not None), sums)))
+        self.backward(values.sum())
 
-
-def _like(tensor: Tensor, model: Tensor) -> Tensor:
-    same = all(
-        a == b or n == 1
-        for a, b, n in zip(tensor.stride(), model.stride(), model.shape, strict=True)
-    )
-    return (
-        tensor.as_strided(model.shape, model.stride())
-        if same
-        else torch.empty_like(model).copy_(tensor)
-    )
+    def backward(self, loss: Tensor) -> None:
+        loss.backward()

@@ -53,6 +53,14 @@ class GraphedGradients(Gradients):
         _copy(captured.assigned, self.assign(captured.costs))
         captured.learn.replay()
 
+    def backward(self, loss: Tensor) -> None:
+        """Without autograd's accumulators, which remember the stream that they were made on."""
+        parameters = list(self.parameters.values())
+        found = torch.autograd.grad(loss, parameters, allow_unused=True)
+        for parameter, gradient in zip(parameters, found, strict=True):
+            if parameter.grad is not None and gradient is not None:
+                parameter.grad += gradient
+
     def _capture(
         self, inputs: list[Batch | Totals], costs: list[Tensor], assigned: list[Tensor]
     ) -> Captured:

@@ -14,6 +14,7 @@ from oraq.models import build_student
 from oraq.models.convolution import ConvNorm
 from oraq.models.teacher import build_teacher
 from oraq.tensors import Batch, Lesson, Outputs, Totals
+from oraq_data.errors import OraqError
 from oraq_data.priors import Priors
 from oraq_data.vocabulary import Vocabulary
 
@@ -32,10 +33,12 @@ class Learner(nn.Module):
         self.criterion = self.student.criterion(config, vocabulary)
         self.teacher = None
         if config.teacher.enabled:
+            if not self.student.takes_oracle:
+                raise OraqError("This student can have no teacher: --set teacher.enabled=false.")
             self.teacher = build_teacher(config.teacher, config.student, priors, vocabulary)
         for module in self.modules():
             if isinstance(module, ConvNorm):
-                module.fast = config.fast_path
+                module.fast, module.cudnn_fusion = config.fast_path, config.runtime.cudnn_fusion
                 if config.fast_path:
                     module.to(memory_format=torch.channels_last)
 

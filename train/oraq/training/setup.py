@@ -6,6 +6,7 @@ import torch
 
 from oraq.config import Config
 from oraq.hardware import uses_bf16
+from oraq.models.backbones import Block
 from oraq.models.colours import Colours
 from oraq.models.teacher import priors_read
 from oraq.models.transformer import EncoderLayer
@@ -45,12 +46,12 @@ def build_learner(config: Config, dataset: Dataset, device: torch.device) -> Lea
     return Learner(config, dataset.manifest.vocabulary, dataset.priors, bf16)
 
 
-def compile_layers(learner: Learner) -> None:
+def compile_layers(learner: Learner, backend: str = "inductor") -> None:
     """Layer by layer, so that like layers share one compilation, for images of any size."""
     torch._dynamo.config.recompile_limit = 64
     for module in learner.student.modules():
-        if isinstance(module, Colours | EncoderLayer):
-            module.compile(dynamic=True)
+        if isinstance(module, Colours | Block | EncoderLayer):
+            module.compile(dynamic=True, backend=backend)
 
 
 def idle_gpus(ranks: Ranks, config: Config) -> str | None:

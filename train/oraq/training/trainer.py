@@ -76,7 +76,7 @@ class Trainer(nn.Module):
                 raise OraqError("optimizer.reweighted is for the qpic and cdn students alone.")
             self.reweighting = Reweighting(dataset, student.queries, student.decoder_layers)
         self.to(ranks.device)
-        self.graphed = uses_graphs(self.config, ranks.device)
+        self.graphed = ranks.device.type == "cuda" and self.config.runtime.cuda_graphs
         self._begin_phase(is_last=False)
 
     @property
@@ -174,10 +174,6 @@ class Trainer(nn.Module):
                     key: torch.empty_like(parameter).copy_(state[f"optimizer.{name}.{key}"])
                     for key in ("exp_avg", "exp_avg_sq")
                 }
-
-
-def uses_graphs(config: Config, device: torch.device) -> bool:
-    return device.type == "cuda" and config.fast_path and config.runtime.cuda_graphs
 
 
 def _norm(flat: Tensor) -> Tensor:

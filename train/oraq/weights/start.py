@@ -9,24 +9,16 @@ from torch import Tensor
 
 from oraq.config import Config
 from oraq.models.backbones import IMAGENET_WEIGHTS, Swin
+from oraq.models.coco import COCO, in_coco
 from oraq.models.hotr import Hotr
 from oraq.models.slots import OnDetr
 from oraq.models.student import BACKGROUND, Student
 from oraq.models.trunk import DetrTrunk
 from oraq.weights.foreign import from_detr_family, from_resnet, read_checkpoint
 from oraq.weights.model_file import Weights, load_exactly, read_info
-from oraq_data.card import load_card
 from oraq_data.errors import OraqError
 from oraq_data.vocabulary import phrase
 
-# HOI-A's names for COCO's classes.
-COCO_SYNONYMS = {
-    "cellphone": "cell phone",
-    "bike": "bicycle",
-    "motorbike": "motorcycle",
-    "ball": "sports ball",
-    "computer": "laptop",
-}
 # The parts of a student that start as copies of DETR's, by DETR's name for them.
 FROM_DETR = {
     "backbone|projection|encoder|decoder": None,
@@ -84,8 +76,8 @@ def _from_detr(student: Student, source: str) -> None:
     if not isinstance(student, DetrTrunk):
         raise OraqError("DINO cannot start from a DETR: --set student.weights=imagenet.")
     detr, weights = from_detr_family(_fetch(source)), student.state_dict()
-    coco = load_card("hico").objects
-    classes = [coco.get(number, "") for number in range(91)] + [BACKGROUND]
+    vocabulary = student.vocabulary
+    classes = [COCO.get(number, "") for number in range(91)] + [BACKGROUND]
     if "queries" not in detr or len(detr.get("class_head.bias", ())) != len(classes):
         raise OraqError(f"{source} is not a DETR for COCO's classes. For a model, use --init.")
 
@@ -98,7 +90,7 @@ def _from_detr(student: Student, source: str) -> None:
                     weights[name] = tensor
         if part in ("object_head", "slot_class_head"):
             rows = [
-                COCO_SYNONYMS.get(row, row) for row in student.class_rows(student.vocabulary)[part]
+                in_coco(vocabulary).get(row, row) for row in student.class_rows(vocabulary)[part]
             ]
             weights[name] = _matching_rows(weights[name], rows, detr[f"class_head.{rest}"], classes)
     # A deeper ResNet has every tensor of a shallower one, and would pass unnoticed.
@@ -108,11 +100,13 @@ def _from_detr(student: Student, source: str) -> None:
         queries[: len(detr["queries"])] = detr["queries"][: len(queries)]
     load_exactly(student, weights, f"{source} (student.weights)")
 
-    known = {*classes, *COCO_SYNONYMS}
-    strangers = [name for name in student.vocabulary.objects if phrase(name) not in known]
-    if isinstance(student, Hotr) and student.config.freeze_detector and strangers:
+    if (
+        isinstance(student, Hotr)
+        and student.config.freeze_detector
+        and (strangers := set(vocabulary.objects) - set(in_coco(vocabulary)))
+    ):
         raise OraqError(
-            f"COCO's DETR knows no {strangers[0]}, and stays frozen under HOTR. To train it, "
+            f"COCO's DETR knows no {min(strangers)}, and stays frozen under HOTR. To train it, "
             "--set student.freeze_detector=false."
         )
 
