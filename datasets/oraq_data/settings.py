@@ -21,14 +21,16 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            findings = "".join(
-                f"\n  {'.'.join(map(str, found['loc']))}: " * bool(found["loc"])
-                + found["msg"]
-                .replace("Extra inputs are not permitted", "there is no such setting")
-                .replace("Value error,", "")
-                for found in error.errors()
-            )
+            findings = "".join(f"\n  {_plainly(finding)}" for finding in error.errors())
             raise OraqError(f"{source} cannot be used:{findings}") from None
+
+
+def _plainly(finding: Mapping[str, Any]) -> str:
+    is_unknown = finding["type"] == "extra_forbidden"
+    fault = (
+        "there is no such setting" if is_unknown else finding["msg"].removeprefix("Value error, ")
+    )
+    return f"{'.'.join(map(str, finding['loc']))}: {fault}" if finding["loc"] else fault
 
 
 class _Loader(yaml.CSafeLoader):

@@ -1,3 +1,5 @@
+import contextlib
+
 import numpy as np
 import pytest
 import torch
@@ -17,6 +19,7 @@ from oraq.models.layers import dropout
 from oraq.recipe import load_config
 from oraq.selection import Selector
 from oraq.tensors import Candidates, Images, Lesson, Predictions, map_tensors
+from oraq.training.gradients import Gradients
 from oraq.weights.start import load_start
 from oraq_data.card import load_card
 from oraq_data.errors import OraqError
@@ -172,6 +175,19 @@ def test_a_step_reads_nothing_back_from_the_device_but_the_costs(manifests, stud
         trial.gradients.add(trial.batch, trial.totals)
         trial.totals.labels.item()
     assert reads == ["_local_scalar_dense"]
+
+
+@pytest.mark.parametrize("student", RECIPES)
+def test_a_step_keeps_its_tensors_on_the_device(manifests, student, monkeypatch):
+    """On the meta device, which has no values, and refuses to mix with the host as a GPU does."""
+    trial = Trial(manifests, student, {"student.dropout": 0.1})
+    given = [trial.batch, trial.totals, trial.gradients.assign(trial.attempt().costs)]
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: contextlib.nullcontext())
+    monkeypatch.setattr(torch, "is_autocast_enabled", lambda *_: False)
+    gradients = Gradients(trial.learner.to("meta"))
+    batch, totals, assigned = map_tensors(lambda tensor: tensor.to("meta"), given)
+    gradients.learn(trial.learner.attempt(batch, totals), assigned)
+    assert "student.verb" in gradients.term_names or "student.active" in gradients.term_names
 
 
 def test_denoising_positives_lie_nearer_than_negatives_and_groups_see_only_themselves(manifests):

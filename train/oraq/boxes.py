@@ -30,3 +30,8 @@ def iou_and_giou(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
 def distances(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     """The L1 distance, and 1 − GIoU."""
     return (a - b).abs().sum(dim=-1), 1 - iou_and_giou(a, b)[1]
+
+
+def all_distances(found: Tensor, true: Tensor) -> tuple[Tensor, Tensor]:
+    """[L, B, Q, 4] and [B, P, 4] boxes to their [L, B, P, Q] distances."""
+    return distances(found[:, :, None], true[:, :, None])

@@ -80,6 +80,7 @@ class LossConfig(Settings):
     verb_cost: NonNegativeFloat = 1
     l1_cost: NonNegativeFloat = 2.5
     giou_cost: NonNegativeFloat = 1
+    slot_class: NonNegativeFloat = 1  # HOTR, if its DETR is not frozen
     pointer_cost: NonNegativeFloat = 20  # HOTR
     reweight_objects: bool = True  # in the re-weighted phase; verbs always are
 

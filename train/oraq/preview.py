@@ -7,7 +7,7 @@ import torch
 from PIL import Image
 
 from oraq.boxes import corners
-from oraq.config import Config
+from oraq.config import Config, TeacherConfig
 from oraq.models.colours import Colours
 from oraq.stream.batches import Steps
 from oraq.stream.dataset import Dataset
@@ -23,10 +23,8 @@ TILE = 480
 
 def preview(manifest: Path, config: Config, batches: int, folder: Path) -> list[Path]:
     dataset = Dataset(manifest, config.runtime)
-    priors_used(
-        config.model_copy(update={"teacher": config.teacher.model_copy(update={"enabled": False})}),
-        dataset,
-    )
+    # Stitching needs its neighbours; what the teacher reads does not matter here.
+    priors_used(config.model_copy(update={"teacher": TeacherConfig(enabled=False)}), dataset)
     steps, paths = Steps(Plan(dataset, config), micro_batch=1), []
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(batches):

@@ -61,10 +61,8 @@ def inputs(build: Build) -> object:
 
 def check(build: Build) -> None:
     # With answers in the cache, only the stage can tell whether it needs any more.
-    if (
-        build.settings.descriptions.source == "openai"
-        and not (build.cache.folder / "openai").exists()
-    ):
+    has_answers = (build.cache.folder / "openai").exists()
+    if build.settings.descriptions.source == "openai" and not has_answers:
         chat.check_key(build)
 
 
@@ -121,12 +119,8 @@ def _cached(build: Build, name: str) -> Path:
 
 
 def _kept(build: Build, name: str) -> list[str]:
-    path = _cached(build, name)
-    return (
-        read_json(path)["descriptions"][: build.settings.descriptions.count]
-        if path.exists()
-        else []
-    )
+    path, count = _cached(build, name), build.settings.descriptions.count
+    return read_json(path)["descriptions"][:count] if path.exists() else []
 
 
 def _ask_for_missing(build: Build, names: list[str]) -> None:

@@ -4,6 +4,7 @@ import io
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +41,9 @@ def inputs(build: Build) -> object:
     settings = build.settings.prior_images
     if settings.source == "crops":
         return [str(build.params.clip), build.settings.descriptions.count]
-    return (
-        [str(build.params.clip), _identity(settings.model)] if settings.source != "none" else None
-    )
+    if settings.source == "diffusers":
+        return [str(build.params.clip), _identity(settings.model)]
+    return None
 
 
 def _identity(model: str) -> str:
@@ -69,13 +70,11 @@ def check(build: Build) -> None:
 
 def run(build: Build) -> None:
     settings = build.settings.prior_images
+    model, entries = settings.model, []
     if settings.source == "diffusers":
-        model, entries = settings.model, _paint(build)
-    else:
-        model, entries = (
-            "crops of the training images",
-            _crops(build) if settings.source == "crops" else [],
-        )
+        entries = _paint(build)
+    elif settings.source == "crops":
+        model, entries = "crops of the training images", _crops(build)
     if not entries:
         return build.write("prior_images", PRIOR_IMAGES.empty_table())
     ranks: Counter[int] = Counter()
@@ -95,17 +94,10 @@ def _paint(build: Build) -> list[Entry]:
         "descriptions", columns=["object_id", "object", "description"]
     ).to_pylist()
     # Every description's first picture comes before any second, so that a few are diverse too.
-    orders = [
-        (
-            row,
-            diffusion.Order(
-                text, n, build.cache.path("diffusion", *recipe, text, n, suffix=".png")
-            ),
-        )
-        for n in range(settings.count)
-        for row in described
-        for text in [row["description"]]
-    ]
+    orders = []
+    for number, row in product(range(settings.count), described):
+        path = build.cache.path("diffusion", *recipe, row["description"], number, suffix=".png")
+        orders.append((row, diffusion.Order(row["description"], number, path)))
     missing = list(dict.fromkeys(order for _, order in orders if not order.path.exists()))
     console.print(
         f"Making {len(missing):,} images; the cache has the other {len(orders) - len(missing):,}."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from oraq.boxes import distances
+from oraq.boxes import all_distances
 from oraq.losses.criterion import Criterion, Terms, in_order, named, owners
 from oraq.tensors import Lesson, Outputs, Predictions, pick
 
@@ -13,13 +13,10 @@ from oraq.tensors import Lesson, Outputs, Predictions, pick
 class ActiveCriterion(Criterion):
     def cost(self, found: Predictions, lesson: Lesson) -> Tensor:
         config, logits = self.config, found.verb_logits.mT
-        l1, giou = distances(
-            found.object_boxes[:, :, None], lesson.targets.object_boxes[:, :, None]
-        )
+        l1, giou = all_distances(found.object_boxes, lesson.targets.object_boxes)
         if config.focal_gamma:
-            active = self.focal(logits, torch.ones_like(logits)) - self.focal(
-                logits, torch.zeros_like(logits)
-            )
+            yes = torch.ones_like(logits)
+            active = self.focal(logits, yes) - self.focal(logits, 1 - yes)
         else:
             active = -logits.sigmoid()
         return config.verb_cost * active + config.l1_cost * l1 + config.giou_cost * giou
@@ -30,16 +27,14 @@ class ActiveCriterion(Criterion):
     def losses(self, outputs: Outputs, lesson: Lesson, assigned: Sequence[Tensor]) -> Terms:
         terms = super().losses(outputs, lesson, assigned)
         if outputs.detector:
-            terms |= named(
-                "proposals", self.terms(outputs.detector, lesson, assigned[1], negatives=True)
-            )
+            proposed = self.terms(outputs.detector, lesson, assigned[1], negatives=True)
+            terms |= named("proposals", proposed)
         if outputs.denoising:
             found, targets, groups = outputs.denoising
             count = (lesson.totals.labels * groups).clamp(min=1)
             rows, used = in_order(targets.valid, found), targets.valid.repeat(1, 2)
-            terms |= named(
-                "denoising", self._terms(found, lesson._replace(targets=targets), rows, used, count)
-            )
+            denoised = self._terms(found, lesson._replace(targets=targets), rows, used, count)
+            terms |= named("denoising", denoised)
         return terms
 
     def _terms(
@@ -54,10 +49,8 @@ class ActiveCriterion(Criterion):
         owner = owners(rows, found.verb_logits.shape[2])
         matched = (owner >= 0)[..., None]
         share = ((owner >= 0) | negatives)[..., None] / count
-        focal = self.focal(
-            found.verb_logits, self.quality(owner, (found.object_boxes, true.object_boxes))
-        )
-        terms = {"active": self.config.verb * (focal * share).sum()}
+        active = self.quality(owner, (found.object_boxes, true.object_boxes))
+        terms = {"active": self.config.verb * (self.focal(found.verb_logits, active) * share).sum()}
         if found.object_logits is not None:
             classes = found.object_logits.shape[-1]
             objects = pick(true.objects[..., None], owner)

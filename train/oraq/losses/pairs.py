@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from oraq.boxes import distances
+from oraq.boxes import all_distances
 from oraq.config import Config
 from oraq.losses.criterion import Criterion, Terms, named, owners
 from oraq.tensors import Lesson, Predictions, pick
@@ -38,12 +38,8 @@ class PairCriterion(Criterion):
             labels / (labels.sum(dim=-1, keepdim=True) + EPSILON) @ guesses
             for labels, guesses in ((true.verbs, chances), (1 - true.verbs, 1 - chances))
         )
-        human_l1, human_giou = distances(
-            found.human_boxes[:, :, None], true.human_boxes[:, :, None]
-        )
-        object_l1, object_giou = distances(
-            found.object_boxes[:, :, None], true.object_boxes[:, :, None]
-        )
+        human_l1, human_giou = all_distances(found.human_boxes, true.human_boxes)
+        object_l1, object_giou = all_distances(found.object_boxes, true.object_boxes)
         present = true.has_object[..., None]
         object_giou = object_giou + ~present * (human_giou - 1)
         return (
@@ -56,41 +52,36 @@ class PairCriterion(Criterion):
     def terms(self, found: Predictions, lesson: Lesson, rows: Tensor, negatives: bool) -> Terms:
         assert found.object_logits is not None
         assert found.human_boxes is not None
-        true, totals, config = lesson.targets, lesson.totals, self.config
-        queries, classes = found.object_logits.shape[2:]
-        owner = owners(rows, queries)
-        matched = owner >= 0
-        counted = matched | negatives
-        pairs = totals.labels.clamp(min=1)
+        true, totals = lesson.targets, lesson.totals
+        owner = owners(rows, found.verb_logits.shape[2])
+        humans = found.human_boxes, true.human_boxes
+        things = found.object_boxes, true.object_boxes
 
-        objects = torch.where(matched, pick(true.objects[..., None], owner)[..., 0], classes - 1)
-        entropy = F.cross_entropy(
-            found.object_logits.flatten(0, 2),
-            objects.flatten(),
-            self.object_weights,
-            reduction="none",
-        )
-        weight = (self.object_weights[:-1] * totals.objects[: classes - 1]).sum()
-        if negatives:
-            unmatched = totals.images * queries - totals.matched
-            weight = weight * totals.matched / pairs + self.object_weights[-1] * unmatched
-        quality = self.quality(
-            owner, (found.human_boxes, true.human_boxes), (found.object_boxes, true.object_boxes)
-        )
-        focal = self.focal(found.verb_logits, pick(true.verbs, owner) * quality, self.verb_weights)
-
+        verbs = pick(true.verbs, owner) * self.quality(owner, humans, things)
+        focal = self.focal(found.verb_logits, verbs, self.verb_weights).sum(dim=-1)
+        verb = (focal * ((owner >= 0) | negatives)).sum() / totals.verbs.sum().clamp(min=1)
+        object_class = self._object_class(found.object_logits, lesson, owner, negatives)
+        human = self.box_terms(*humans, rows, totals.labels.clamp(min=1))
         with_object = torch.where(true.has_object, rows, -1)
-        human = self.box_terms(found.human_boxes, true.human_boxes, rows, pairs)
-        thing = self.box_terms(
-            found.object_boxes, true.object_boxes, with_object, totals.with_object + EPSILON
-        )
+        thing = self.box_terms(*things, with_object, totals.with_object + EPSILON)
         return {
-            "object_class": config.object_class
-            * (entropy * counted.flatten()).sum()
-            / weight.clamp(min=EPSILON),
-            "verb": config.verb
-            * (focal.sum(dim=-1) * counted).sum()
-            / totals.verbs.sum().clamp(min=1),
+            "object_class": self.config.object_class * object_class,
+            "verb": self.config.verb * verb,
             **named("human", human, joint="_"),
             **named("object", thing, joint="_"),
         }
+
+    def _object_class(
+        self, logits: Tensor, lesson: Lesson, owner: Tensor, negatives: bool
+    ) -> Tensor:
+        """The cross-entropy's weighted mean over the global batch."""
+        totals, weights, matched = lesson.totals, self.object_weights, owner >= 0
+        queries, no_pair = logits.shape[2], logits.shape[3] - 1
+        objects = pick(lesson.targets.objects[..., None], owner)[..., 0]
+        classes = torch.where(matched, objects, no_pair).flatten()
+        entropy = F.cross_entropy(logits.flatten(0, 2), classes, weights, reduction="none")
+        weight = (weights[:no_pair] * totals.objects[:no_pair]).sum()
+        if negatives:
+            weight = weight * totals.matched / totals.labels.clamp(min=1)
+            weight = weight + weights[no_pair] * (totals.images * queries - totals.matched)
+        return (entropy * (matched | negatives).flatten()).sum() / weight.clamp(min=EPSILON)

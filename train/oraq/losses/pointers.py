@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from oraq.boxes import distances
+from oraq.boxes import all_distances
 from oraq.config import Config
 from oraq.losses.criterion import Array, Criterion, Terms, in_order, match, named, owners
 from oraq.losses.pairs import class_chances
@@ -44,7 +44,7 @@ class PointerCriterion(Criterion):
         assert found.object_logits is not None
         assert found.pointers is not None
         boxes, classes, first, distinct = self._instances(true)
-        l1, giou = distances(slots.object_boxes[:, :, None], boxes[:, :, None])
+        l1, giou = all_distances(slots.object_boxes, boxes)
         slot_cost = DETR_L1 * l1 + DETR_GIOU * giou - class_chances(slots.object_logits, classes)
 
         verbs = F.pad(true.verbs, (0, 1))
@@ -103,15 +103,15 @@ class PointerCriterion(Criterion):
         }
 
     def _slot_terms(self, slots: Predictions, lesson: Lesson, rows: Tensor) -> Terms:
-        """DETR's own losses, for a detector that is not frozen. A pair counts as two boxes."""
+        """DETR's own losses, for a detector that is not frozen."""
         assert slots.object_logits is not None
         boxes, classes, _, _ = self._instances(lesson.targets)
-        count = (2 * lesson.totals.labels).clamp(min=1)
+        count = lesson.totals.labels.clamp(min=1)
         owner = owners(rows, slots.object_logits.shape[2])
         truth = torch.where(owner >= 0, pick(classes[..., None], owner)[..., 0], self.classes)
         entropy = F.cross_entropy(
             slots.object_logits.flatten(0, 2), truth.flatten(), reduction="none"
         )
         weights = torch.where(owner >= 0, 1, self.config.no_pair).flatten()
-        box_terms = self.box_terms(slots.object_boxes, boxes, rows, count / 2)
-        return {"class": (entropy * weights).sum() / count, **box_terms}
+        box_terms = self.box_terms(slots.object_boxes, boxes, rows, count)
+        return {"class": self.config.slot_class * (entropy * weights).sum() / count, **box_terms}

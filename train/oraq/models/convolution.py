@@ -53,7 +53,7 @@ class ConvNorm(nn.Module):
             return False  # the compiler fuses by itself
         if x.is_cuda:
             return self.cudnn_fusion and x.dtype == torch.bfloat16
-        return _ONEDNN and (x.dtype == torch.float32 or _ONEDNN_BF16)
+        return x.is_cpu and _ONEDNN and (x.dtype == torch.float32 or _ONEDNN_BF16)
 
 
 class _Fused(torch.autograd.Function):

@@ -39,7 +39,10 @@ class Hotr(OnDetr):
             [self.human_pointer(embeddings), self.object_pointer(embeddings)], dim=3
         )
         with torch.autocast(arrows.device.type, enabled=False):
-            cosines = F.normalize(arrows, dim=-1).flatten(2, 3) @ F.normalize(slots[-1], dim=-1).mT
+            cosines = (
+                F.normalize(arrows, dim=-1).flatten(2, 3)
+                @ F.normalize(slots[-1].detach(), dim=-1).mT
+            )
         pointers = cosines.unflatten(2, (-1, 2)) / self.config.pointer_temperature
         human, thing = pointers.argmax(dim=-1).unbind(-1)
         both = Predictions(

@@ -22,7 +22,7 @@ from oraq.tensors import Images, Lesson, Outputs, Predictions, pick
 from oraq_data.vocabulary import Vocabulary
 
 FLOOR = 1e-4  # the least probability that a class starts from
-GEOMETRY = 17
+GEOMETRY = 17  # numbers that describe where a pair is
 
 
 class Paired(OnDetr):
@@ -42,9 +42,8 @@ class Paired(OnDetr):
         self.verb_head = PreciseLinear(width, len(vocabulary.verbs))
         for parameter in (*self.class_shift.parameters(), *self.verb_head.parameters()):
             nn.init.zeros_(parameter)
-        self.register_buffer(
-            "verb_odds", torch.full((classes - 1, len(vocabulary.verbs)), PRIOR_BIAS)
-        )
+        odds = torch.full((classes - 1, len(vocabulary.verbs)), PRIOR_BIAS)
+        self.register_buffer("verb_odds", odds)
         known = in_coco(vocabulary)
         is_new = torch.tensor([float(name not in known) for name in vocabulary.objects])
         self.register_buffer("is_new", F.normalize(is_new, p=1, dim=0), persistent=False)
@@ -55,16 +54,16 @@ class Paired(OnDetr):
         objects = F.one_hot(torch.from_numpy(labels.objects), len(self.verb_odds)).float()
         verbs = torch.from_numpy(labels.verbs).float()
         # One more pair, with the verbs' overall frequencies, stands in for rare classes.
-        self.verb_odds.copy_(
-            logit((objects.T @ verbs + verbs.mean(dim=0)) / (objects.sum(dim=0)[:, None] + 1))
-        )
+        counts = objects.T @ verbs + verbs.mean(dim=0)
+        self.verb_odds.copy_(logit(counts / (objects.sum(dim=0)[:, None] + 1)))
 
     @staticmethod
     def class_rows(vocabulary: Vocabulary) -> dict[str, list[str]]:
         objects = Qpic.class_rows(vocabulary)["object_head"]
-        others = [name for name in COCO.values() if name not in in_coco(vocabulary).values()]
+        known = in_coco(vocabulary)
+        own = [known.get(name, name) for name in vocabulary.objects]
         return {
-            "slot_class_head": [*vocabulary.objects, *others, BACKGROUND],
+            "slot_class_head": [*own, *(n for n in COCO.values() if n not in own), BACKGROUND],
             "class_embedding": objects,
             "class_shift": objects,
             "verb_head": vocabulary.verbs,
@@ -78,9 +77,8 @@ class Paired(OnDetr):
         geometry = _geometry(boxes[0].detach(), boxes[1].detach())
         features = [*(pick(slots.embeddings[0], side) for side in (human, thing)), geometry]
         classes = F.normalize(chances[..., :-1], p=1, dim=-1)
-        content = (
-            self.pair_content(torch.cat(features, dim=-1)) + classes @ self.class_embedding[:-1]
-        )
+        content = self.pair_content(torch.cat(features, dim=-1))
+        content = content + classes @ self.class_embedding[:-1]
         x, attention = self.decoder(Queries(self.pair_position(geometry), content, None), memory)
         human_boxes, object_boxes = (side.expand(len(x), -1, -1, -1) for side in boxes)
         found = Predictions(
@@ -100,19 +98,15 @@ class Paired(OnDetr):
         objects = found[..., :named] + found[..., named:-1].sum(dim=-1, keepdim=True) * self.is_new
         people, count = objects[..., self.vocabulary.person, None], objects.shape[1]
         itself = torch.eye(count, device=objects.device)
-        partner = (
-            objects.sum(dim=-1)[:, None] * (1 - itself) + itself * self.vocabulary.optional_object
-        )
+        partner = objects.sum(dim=-1)[:, None] * (1 - itself)
+        partner = partner + itself * self.vocabulary.optional_object
         best = (people * partner).flatten(1).topk(self.config.queries).indices
         human, thing = best // count, best % count
         alone = (human == thing)[..., None].float()
         classes = [pick(objects, thing) * (1 - alone), *[alone] * self.vocabulary.optional_object]
         chances = pick(people, human) * torch.cat(classes, dim=-1)
-        return (
-            human,
-            thing,
-            torch.cat([chances, (1 - chances.sum(dim=-1, keepdim=True)).clamp(min=0)], dim=-1),
-        )
+        no_pair = (1 - chances.sum(dim=-1, keepdim=True)).clamp(min=0)
+        return human, thing, torch.cat([chances, no_pair], dim=-1)
 
 
 def _geometry(human: Tensor, thing: Tensor) -> Tensor:
@@ -120,10 +114,7 @@ def _geometry(human: Tensor, thing: Tensor) -> Tensor:
     sides = human[..., 2:] + 1e-3
     offset = (thing[..., :2] - human[..., :2]) / sides
     iou, giou = iou_and_giou(human, thing)
-    covered = (
-        iou
-        / (1 + iou)
-        * (1 + human[..., 2] * human[..., 3] / (thing[..., 2] * thing[..., 3] + 1e-6))
-    )
+    human_area, object_area = (box[..., 2] * box[..., 3] for box in (human, thing))
+    covered = iou / (1 + iou) * (1 + human_area / (object_area + 1e-6))  # of the object
     relative = [offset.tanh(), offset.abs().log1p(), ((thing[..., 2:] + 1e-3) / sides).log() / 2]
     return torch.cat([human, thing, *relative, torch.stack([iou, giou, covered], dim=-1)], dim=-1)

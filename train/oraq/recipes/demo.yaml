@@ -23,7 +23,7 @@ optimizer: {lr: 0.0015, backbone_factor: 1, warmup: 0.03, drop_at: null, average
 runtime: {score_every: 10}
 hoi:
   base: doq
-  loss: {object_class: 3, no_pair: 0.5}
+  loss: {object_class: 3, no_pair: 0.5, slot_class: 3}
   stitch: {probability: 0.1}
 active:
   base: kad-detr

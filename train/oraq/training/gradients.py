@@ -26,19 +26,15 @@ class Gradients:
     def add(self, batch: Batch, totals: Totals) -> None:
         attempt = self.learner.attempt(batch, totals)
         costs = [cost.to("cpu", non_blocking=True) for cost in attempt.costs]
-        self.learn(
-            attempt, [rows.to(self.buffer.device, non_blocking=True) for rows in self.assign(costs)]
-        )
+        assigned = [rows.to(self.buffer.device, non_blocking=True) for rows in self.assign(costs)]
+        self.learn(attempt, assigned)
 
     def assign(self, costs: Sequence[Tensor]) -> list[Tensor]:
         """Wait for the costs to reach the host, and match."""
         if self.buffer.is_cuda:
             torch.cuda.current_stream().synchronize()
-        assigned = self.learner.criterion.assign([cost.numpy() for cost in costs])
-        return [
-            torch.from_numpy(rows).pin_memory() if self.buffer.is_cuda else torch.from_numpy(rows)
-            for rows in assigned
-        ]
+        assigned = map(torch.from_numpy, self.learner.criterion.assign([c.numpy() for c in costs]))
+        return [rows.pin_memory() if self.buffer.is_cuda else rows for rows in assigned]
 
     def learn(self, attempt: Attempt, assigned: Sequence[Tensor]) -> None:
         terms = self.learner.losses(attempt, assigned)

@@ -61,9 +61,8 @@ class Run:
         self.done: int = saved.header["step"] if saved else 0
         if saved:
             state = safetensors.torch.load(saved.content)
-            self.trainer.restore(
-                state, saved.header["in_last_phase"], self.done, str(self.folder.checkpoint)
-            )
+            source = str(self.folder.checkpoint)
+            self.trainer.restore(state, saved.header["in_last_phase"], self.done, source)
         if config.runtime.compile:
             compile_layers(learner)
         self.info = ModelInfo(
@@ -77,11 +76,10 @@ class Run:
         )
         self.end = config.epochs * self.plan.steps_per_epoch
         self.end = self.end if config.steps is None else min(self.end, config.steps)
-        self.journal = (
-            resources.enter_context(closing(Journal(out, self.done))) if ranks.is_first else None
-        )
         self._saved_at, self._saved_step = time.monotonic(), self.done
-        if self.journal:
+        self.journal: Journal | None = None
+        if ranks.is_first:
+            self.journal = resources.enter_context(closing(Journal(out, self.done)))
             self.folder.write_config()
             self._announce(self.journal, resumed=bool(saved))
 
@@ -106,10 +104,9 @@ class Run:
         if self.ranks.is_first:
             save_model(self.folder.path / "model.safetensors", self.trainer.student, self.info)
         if (scores := self._score()) and self.journal:
-            about = provenance(self.info, self.dataset.manifest, self.dataset.manifest.test_split)
-            write_file(
-                self.folder.path / "metrics.json", as_json(scores, {**about, "step": self.done})
-            )
+            manifest = self.dataset.manifest
+            about = provenance(self.info, manifest, manifest.test_split) | {"step": self.done}
+            write_file(self.folder.path / "metrics.json", as_json(scores, about))
             self.journal.draw_curves()
             print(as_table(scores, about))
             print(f"The model, its curves and per-class AP are in {self.folder.path}.")
@@ -138,9 +135,7 @@ class Run:
                     stop |= self._read(unread, 0, advance)[0]
                     self._save()
                 if stop:
-                    console.print(
-                        f"Stopped, and saved at step {self.done:,}. The same command resumes."
-                    )
+                    console.print(f"Saved at step {self.done:,}. The same command resumes.")
                     raise SystemExit(TERMINATED)
                 if scoring and self.done < self.end:
                     self._score()
@@ -158,27 +153,17 @@ class Run:
                 raise self._not_finite(report.step, terms)
             epoch, loss = report.step // self.plan.steps_per_epoch + 1, sum(terms.values())
             speed, wait = self.config.batch_size / took, waited / took
-            advance(
-                1, f"epoch {epoch}, loss {loss:.2f}, {speed:.1f} images/s, data wait {wait:.0%}"
-            )
+            note = f"epoch {epoch}, loss {loss:.2f}, {speed:.1f} images/s, data wait {wait:.0%}"
+            advance(1, note)
             if self.journal:
-                values = {
-                    "epoch": epoch,
-                    "loss": loss,
-                    **terms,
-                    "lr": report.lr,
-                    "gradient_norm": norm,
-                }
-                self.journal.write(
-                    report.step + 1, values | {"images_per_second": speed, "data_wait": wait}
-                )
+                learning = {"loss": loss, **terms, "lr": report.lr, "gradient_norm": norm}
+                pace = {"images_per_second": speed, "data_wait": wait}
+                self.journal.write(report.step + 1, {"epoch": epoch, **learning, **pace})
         return stop, save
 
     def _not_finite(self, step: int, terms: dict[str, float]) -> OraqError:
-        what = next(
-            (f"loss {name}" for name, value in terms.items() if not math.isfinite(value)),
-            "gradient",
-        )
+        broken = [name for name, value in terms.items() if not math.isfinite(value)]
+        what = f"loss {broken[0]}" if broken else "gradient"
         images = (tile.image for sample in self.plan.batch(step) for tile in sample.layout.tiles)
         names = ", ".join(dict.fromkeys(self.dataset.names[image] for image in images))
         return OraqError(
@@ -206,7 +191,8 @@ class Run:
         scores = score(found, self.truth, manifest.vocabulary)
         epoch = self.done / self.plan.steps_per_epoch
         self.journal.write(self.done, {"epoch": epoch, "metrics": scores.metrics})
-        for name, value in list(scores.metrics.items())[: int(self.done < self.end)]:
+        if scores.metrics and self.done < self.end:
+            name, value = next(iter(scores.metrics.items()))
             console.print(f"After epoch {epoch:g}: {name} {value:.2f}")
         return scores
 

@@ -77,6 +77,7 @@ def _from_detr(student: Student, source: str) -> None:
         raise OraqError("DINO cannot start from a DETR: --set student.weights=imagenet.")
     detr, weights = from_detr_family(_fetch(source)), student.state_dict()
     vocabulary = student.vocabulary
+    known = in_coco(vocabulary) if vocabulary.task == "hoi" else {}
     classes = [COCO.get(number, "") for number in range(91)] + [BACKGROUND]
     if "queries" not in detr or len(detr.get("class_head.bias", ())) != len(classes):
         raise OraqError(f"{source} is not a DETR for COCO's classes. For a model, use --init.")
@@ -89,9 +90,7 @@ def _from_detr(student: Student, source: str) -> None:
                 if (tensor := detr.get(f"{theirs or part}.{rest}")) is not None:
                     weights[name] = tensor
         if part in ("object_head", "slot_class_head"):
-            rows = [
-                in_coco(vocabulary).get(row, row) for row in student.class_rows(vocabulary)[part]
-            ]
+            rows = [known.get(row, row) for row in student.class_rows(vocabulary)[part]]
             weights[name] = _matching_rows(weights[name], rows, detr[f"class_head.{rest}"], classes)
     # A deeper ResNet has every tensor of a shallower one, and would pass unnoticed.
     weights |= {name: tensor for name, tensor in detr.items() if name.startswith("backbone.")}
@@ -100,11 +99,8 @@ def _from_detr(student: Student, source: str) -> None:
         queries[: len(detr["queries"])] = detr["queries"][: len(queries)]
     load_exactly(student, weights, f"{source} (student.weights)")
 
-    if (
-        isinstance(student, Hotr)
-        and student.config.freeze_detector
-        and (strangers := set(vocabulary.objects) - set(in_coco(vocabulary)))
-    ):
+    strangers = vocabulary.objects - known.keys()
+    if strangers and isinstance(student, Hotr) and student.config.freeze_detector:
         raise OraqError(
             f"COCO's DETR knows no {min(strangers)}, and stays frozen under HOTR. To train it, "
             "--set student.freeze_detector=false."
@@ -115,10 +111,9 @@ def _from_model(student: Student, path: Path) -> None:
     """Fine-tuning: the rows of classes that the model knows by name are kept."""
     theirs = student.class_rows(read_info(path).vocabulary)
     ours, fresh = student.class_rows(student.vocabulary), student.state_dict()
-    # Counted anew from this dataset's labels.
-    weights = safetensors.torch.load_file(path) | {
-        k: fresh[k] for k in fresh.keys() & {"verb_odds"}
-    }
+    weights = safetensors.torch.load_file(path)
+    if "verb_odds" in fresh:
+        weights["verb_odds"] = fresh["verb_odds"]  # counted anew, from this dataset's labels
     for name in weights.keys() & fresh.keys():
         layer = name.removesuffix(".weight").removesuffix(".bias").rpartition(".")[2]
         if layer in ours and weights[name].shape[1:] == fresh[name].shape[1:]:
