@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageEnhance
 from oraq.boxes import corners
 from oraq.models.colours import Colours
 from oraq.recipe import load_config
-from oraq.stream.augment import draw_jitter
+from oraq.stream.augment import draw_jitter, scaled_side
 from oraq.stream.batches import Steps, loading
 from oraq.stream.dataset import Dataset
 from oraq.stream.plan import Plan
@@ -203,6 +203,14 @@ def test_an_epoch_has_each_image_once_from_wherever_it_is_entered(
     assert max(seen) < 24
     assert [other.batch(step) for step in reversed(steps)] == batches[::-1]
     assert plan.batch(steps.stop) != batches[0]
+
+
+@pytest.mark.parametrize(
+    ("image_size", "expected"),
+    [(384, [224, 256, 288, 320, 352, 384]), (200, [136, 168, 200]), (32, [32])],
+)
+def test_scaled_sides_fill_their_last_cell_as_the_test_size_does(image_size, expected):
+    assert sorted({scaled_side(side, image_size) for side in range(480, 801, 32)}) == expected
 
 
 def test_sizes_are_the_papers_and_batches_hold_similar_ones(painted):

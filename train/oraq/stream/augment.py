@@ -6,6 +6,7 @@ from oraq.config import PAPER_LONG_SIDE, PAPER_SIZE, AugmentConfig
 from oraq.stream.layout import Layout, Size, view
 from oraq_data.records import Box
 
+STRIDE = 32
 CROP_SHORT_SIDES = (400, 500, 600)
 CROP_RANGE = (384, 600)
 
@@ -20,13 +21,23 @@ def fitted(size: tuple[float, float], short_side: float, image_size: int) -> Siz
     return max(1, round(size[0] * zoom)), max(1, round(size[1] * zoom))
 
 
+def scaled_side(side: int, image_size: int) -> int:
+    """One of the paper's short sides at another image size, in whole cells from that size.
+
+    Positions are counted in feature cells, and the last one counts in full however little of it
+    is image. Sides that filled it differently would shift every box by a part of a cell.
+    """
+    cells = round(image_size * (1 - side / PAPER_SIZE) / STRIDE)
+    return image_size - STRIDE * min(cells, image_size // STRIDE - 1)
+
+
 def augment(layout: Layout, config: AugmentConfig, image_size: int, rng: Random) -> Layout:
     window: Box = (0, 0, *layout.size)
     if rng.random() < config.crop_probability:
         zoom = rng.choice(CROP_SHORT_SIDES) / min(layout.size)
         (x1, x2), (y1, y2) = (_span(round(side * zoom), rng) for side in layout.size)
         window = x1 / zoom, y1 / zoom, x2 / zoom, y2 / zoom
-    short_side = rng.choice(config.short_sides) * image_size / PAPER_SIZE
+    short_side = scaled_side(rng.choice(config.short_sides), image_size)
     size = fitted((window[2] - window[0], window[3] - window[1]), short_side, image_size)
     return view(layout, window, size, mirror=rng.random() < config.flip)
 
