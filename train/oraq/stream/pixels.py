@@ -22,7 +22,7 @@ def resized(picture: Image.Image, size: Size, mirrored: bool = False) -> Tensor:
     if mirrored:
         picture = picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
     with warnings.catch_warnings(action="ignore"):  # that the array is read-only
-        pixels = torch.from_numpy(np.asarray(picture)).permute(2, 0, 1)[None]
+        pixels = torch.from_numpy(np.asarray(picture))[None].permute(0, 3, 1, 2)
     return interpolate(pixels, size[::-1], mode="bilinear", antialias=True)[0].permute(1, 2, 0)
 
 
