@@ -72,7 +72,7 @@ TABLES = {
     ],
     "students": [
         Row("CDN", "demo", "--epochs 12 --set student.kind=cdn"),
-        Row("HOTR", "demo", "--set student.kind=hotr"),
+        Row("HOTR", "demo", "--epochs 50 --set student.kind=hotr"),
         Row("DINO", "demo-active", "--epochs 8 --set student.kind=dino"),
     ],
 }
