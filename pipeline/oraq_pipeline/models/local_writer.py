@@ -36,7 +36,7 @@ class LocalWriter:
         )
         tokens = self.tokenizer(f"{chat}1. {opening}", return_tensors="pt").input_ids.to(device())
         # The prompt is read once, for all of the tries.
-        read = self.model(tokens[:, :-1], logits_to_keep=1).past_key_values
+        read = self.model(tokens[:, :-1], logits_to_keep=1).cache
         read.batch_repeat_interleave(self.tries)
         tokens = tokens.expand(self.tries, -1)
         torch.manual_seed(int(fingerprint(prompt, attempt)[:8], 16))
