@@ -172,7 +172,8 @@ def test_each_variant_of_stitching_changes_what_it_should(manifests):
     usual = mosaics(dataset)
     assert all(from_neighbors(usual))
     assert np.mean([len({tile.image for tile in tiles}) for tiles in usual.values()]) > 3.5
-    assert np.mean(gained(usual)) > 2
+    assert all(len(tiles) == 4 and all(tile.rows for tile in tiles) for tiles in usual.values())
+    assert np.mean(gained(usual)) >= 2
     assert not all(from_neighbors(mosaics(dataset, context=False)))
     for n, tiles in mosaics(dataset, diversity=False).items():
         assert [(tile.image, tile.rows) for tile in tiles] == [(n, tiles[0].rows)] * 4

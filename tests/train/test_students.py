@@ -192,7 +192,9 @@ def test_a_step_keeps_its_tensors_on_the_device(manifests, student, monkeypatch)
 
 def test_denoising_positives_lie_nearer_than_negatives_and_groups_see_only_themselves(manifests):
     trial = Trial(
-        manifests, "dino", {"student.denoising_queries": 61, "augment.crop_probability": 0}
+        manifests,
+        "dino",
+        {"student.denoising_queries": 61, "augment.crop_probability": 0, "batch_size": 24},
     )
     noised = trial.learner.student.noiser(Lesson(trial.batch.targets, trial.totals, None))
     assert (
@@ -225,7 +227,9 @@ def test_the_paired_student_starts_from_detrs_pairs_and_the_labels_frequencies(m
 
     # Two people, a ball, and a cup, which only COCO has; then slots with nothing.
     rows = student.class_rows(student.vocabulary)["slot_class_head"]
-    seen = [rows.index(name) for name in ("person", "person", "ball", "cup")] + [len(rows) - 1] * 8
+    seen = [rows.index(name) for name in ("person", "person", "sports ball", "cup")] + [
+        len(rows) - 1
+    ] * 8
     logits = 30 * F.one_hot(torch.tensor(seen)).float()[None, None]
     human, thing, chances = student._best_pairs(Predictions(None, None, None, logits))
     pairs = dict(
