@@ -116,7 +116,7 @@ def pipeline(hico: Path) -> Iterator[str]:
     call("oraq-pipeline", "init", ".")
     call("oraq-pipeline", "add", "hico", hico, "--priors", "none")
     yield "dvc repro of ingest and shards: {:.0f} s, {:.2f} GB".format(
-        *_watched("dvc", "repro", "-qf", "shards@hico")
+        *_watched("dvc", "repro", "-q", "-f", "shards@hico")
     )
     call("dvc", "repro", "-q")
     yield f"dvc repro with nothing to do: {seconds(lambda: call('dvc', 'repro', '-q')):.1f} s"
