@@ -14,6 +14,7 @@ from typing import Any
 
 import torch
 
+from oraq.allocation import reuse_memory
 from oraq.hardware import default_device
 from oraq.models.convolution import ConvNorm
 from oraq.recipe import load_config
@@ -89,5 +90,6 @@ if __name__ == "__main__":
     parser.add_argument("changes", nargs="*")
     parser.add_argument("--recipe", default="doq")
     given = parser.parse_intermixed_args()
+    reuse_memory()
     bench = Bench(given.manifest, parse_assignments(given.changes), given.recipe)
     print(json.dumps(bench.measure(given.steps)))

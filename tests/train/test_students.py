@@ -15,7 +15,7 @@ from oraq.models import build_student
 from oraq.models.backbones import IMAGENET_WEIGHTS, build_backbone
 from oraq.models.convolution import ConvNorm
 from oraq.models.deformable import sample
-from oraq.models.layers import dropout
+from oraq.models.dropout import attend, dropout
 from oraq.recipe import load_config
 from oraq.selection import Selector
 from oraq.tensors import Candidates, Images, Lesson, Predictions, map_tensors
@@ -78,6 +78,32 @@ def test_dropout_drops_its_share_and_follows_the_seed():
         (0.1, 1), abs=0.005
     )
     assert torch.equal(torch.autograd.grad(first.sum(), x)[0], first)
+
+
+def test_dropouts_masks_are_independent():
+    torch.manual_seed(0)
+    masks = torch.stack([dropout(torch.ones(2000), 0.1, True) == 0 for _ in range(2000)]).float()
+    # Five standard deviations of 2,000 fair draws, for each element and for each pair of them.
+    assert (masks.mean(dim=0) - 0.1).abs().max() < 0.034
+    for table in (masks, masks.T):
+        related = torch.corrcoef(table).fill_diagonal_(0)
+        assert related.std() == pytest.approx(2000**-0.5, rel=0.1)
+
+
+@pytest.mark.parametrize("bias_shape", [None, (3, 1, 1, 40), (3, 1, 30, 40)])
+def test_attention_with_dropout_is_torchs_with_some_weights_dropped(bias_shape, monkeypatch):
+    monkeypatch.setattr("oraq.models.dropout.CACHED_WEIGHTS", 5 * 30 * 40)
+    torch.manual_seed(0)
+    q, k = (torch.randn(3, 4, length, 8, requires_grad=True) for length in (30, 40))
+    bias = bias_shape and torch.randn(bias_shape)
+    # With these values, attention returns its weights.
+    v = torch.eye(40).expand(3, 4, -1, -1)
+    ours = attend(q, k, v, bias, 0.25)
+    theirs = F.scaled_dot_product_attention(q, k, v, bias) * (ours != 0) / 0.75
+    assert (ours == 0).float().mean().item() == pytest.approx(0.25, abs=0.02)
+    torch.testing.assert_close(ours, theirs)
+    gradients = [torch.autograd.grad(result.square().sum(), (q, k)) for result in (ours, theirs)]
+    torch.testing.assert_close(*gradients)
 
 
 @pytest.mark.parametrize("backbone", ["resnet50", "swin-t"])
@@ -182,12 +208,13 @@ def test_a_step_keeps_its_tensors_on_the_device(manifests, student, monkeypatch)
     """On the meta device, which has no values, and refuses to mix with the host as a GPU does."""
     trial = Trial(manifests, student, {"student.dropout": 0.1})
     given = [trial.batch, trial.totals, trial.gradients.assign(trial.attempt().costs)]
+    terms = list(trial.losses())
     monkeypatch.setattr(torch, "autocast", lambda *_, **__: contextlib.nullcontext())
     monkeypatch.setattr(torch, "is_autocast_enabled", lambda *_: False)
     gradients = Gradients(trial.learner.to("meta"))
     batch, totals, assigned = map_tensors(lambda tensor: tensor.to("meta"), given)
     gradients.learn(trial.learner.attempt(batch, totals), assigned)
-    assert "student.verb" in gradients.term_names or "student.active" in gradients.term_names
+    assert gradients.term_names == terms
 
 
 def test_denoising_positives_lie_nearer_than_negatives_and_groups_see_only_themselves(manifests):

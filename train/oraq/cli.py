@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from oraq.allocation import reuse_memory
 from oraq_data.errors import OraqError, plain_errors
 
 if TYPE_CHECKING:
@@ -216,6 +217,7 @@ def export(model: Model, out: Annotated[Path, Option(help="The ONNX file to writ
 
 
 def main() -> None:
+    reuse_memory()
     with plain_errors():
         app()
 
@@ -224,5 +226,6 @@ def train_main() -> None:
     """`oraq train` without its first word, for torchrun."""
     alone = typer.Typer(**_STYLE)
     alone.command()(train)
+    reuse_memory()
     with plain_errors():
         alone()

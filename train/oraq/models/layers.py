@@ -2,9 +2,7 @@
 
 import math
 from itertools import pairwise
-from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -53,29 +51,3 @@ def sine_embedding(positions: Tensor, channels: int, temperature: float) -> Tens
     exponents = torch.arange(channels // 2, device=positions.device) * (2 / channels)
     angles = positions[..., None] * (2 * math.pi) / temperature**exponents
     return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(-3)
-
-
-def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
-    if not (training and rate):
-        return x
-    if x.device.type != "cpu" or torch.compiler.is_compiling():
-        return F.dropout(x, rate)
-    # torch's own masks take a tenth of a step on a CPU. NumPy's quickest generator, with each
-    # draw serving four elements, takes next to nothing.
-    bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw((x.numel() + 3) // 4)
-    kept = torch.from_numpy(bits.view(np.uint16)[: x.numel()] >= round(rate * 2**16)).view(x.shape)
-    return _Masked.apply(x, kept.view(torch.uint8), 1 / (1 - rate))
-
-
-class _Masked(torch.autograd.Function):
-    """Keeps the mask as bytes for the backward pass, rather than as floats."""
-
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, kept: Tensor, scale: float) -> Tensor:
-        ctx.save_for_backward(kept)
-        ctx.scale = scale
-        return kept.to(x.dtype).mul_(x).mul_(scale)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        return ctx.saved_tensors[0].to(gradient.dtype).mul_(gradient).mul_(ctx.scale), None, None

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from oraq.config import StudentConfig
-from oraq.models.layers import compute_dtype, dropout, lowered
+from oraq.models.dropout import attend, dropout
+from oraq.models.layers import compute_dtype, lowered
 from oraq.tensors import Oracle, pick
 
 
@@ -97,14 +98,7 @@ class Attention(nn.Module):
             projection(x).unflatten(-1, (self.heads, -1)).transpose(1, 2)
             for projection, x in ((self.query, queries), (self.key, keys), (self.value, values))
         )
-        rate = self.rate if self.training else 0.0
-        if rate and not q.is_cuda:
-            # With dropout, the CPU's fused kernel gives way to a slow one in float32.
-            logits = q * q.shape[-1] ** -0.5 @ k.mT
-            weights = (logits if bias is None else logits.add_(bias)).softmax(dim=-1)
-            mixed = dropout(weights, rate, self.training) @ v
-        else:
-            mixed = F.scaled_dot_product_attention(q, k, v, bias, rate)
+        mixed = attend(q, k, v, bias, self.rate if self.training else 0.0)
         return self.out(mixed.transpose(1, 2).flatten(2)), Looked(q, k, bias)
 
 

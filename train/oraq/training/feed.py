@@ -12,7 +12,7 @@ from oraq.stream.plan import Plan
 from oraq.tensors import map_tensors, tensors_in
 from oraq.training.ranks import Ranks
 
-CPU_PIXELS = 2.2e6  # of a micro-batch: two images of the paper's largest size
+CPU_PIXELS = 1.1e6  # of a micro-batch: one image of the paper's largest size
 GPU_BYTES_A_PIXEL = 4000  # generous for a ResNet-101 in bf16, with its graphs
 
 
