@@ -18,6 +18,7 @@ EXACT = {"student.dropout": 0, "student.denoising_queries": 0, "batch_size": 4, 
 GRAPHS = {"runtime.cuda_graphs": True}
 FUSED = {**GRAPHS, "runtime.cudnn_fusion": True}
 COMPILED = {**GRAPHS, "runtime.compile": True}
+RESIZED = {**FUSED, "runtime.device_resize": True}
 STUDENTS = ("doq", "doq-cdn", "doq-hotr", "kad-detr", "kad")
 
 
@@ -42,6 +43,8 @@ def check_all(hico: Path, active: Path, with_compile: bool) -> bool:
         manifest = active if recipe.startswith("kad") else hico
         exact = losses(manifest, recipe, {"precision": "fp32"})
         variants = {"bf16": {}, "bf16, graphs and cuDNN's fusion": FUSED}
+        if recipe == "doq":
+            variants["the same, resized on the GPU"] = RESIZED
         if with_compile and recipe == "doq":
             variants["bf16, graphs and compiled"] = COMPILED
         for title, changes in variants.items():
@@ -88,6 +91,7 @@ def main() -> None:
         passed = "checks" in given.skip or check_all(hico, active, "compile" not in given.skip)
         variants = {
             "graphs and cuDNN's fusion": (FUSED, given.steps),
+            "the same, resized on the GPU": (RESIZED, given.steps),
             "default": ({}, given.steps // 2),
         }
         if "compile" not in given.skip:

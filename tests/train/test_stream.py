@@ -15,11 +15,14 @@ from oraq.boxes import corners
 from oraq.models.colours import Colours
 from oraq.recipe import load_config
 from oraq.stream.augment import draw_jitter, scaled_side
-from oraq.stream.batches import Steps, loading
+from oraq.stream.batches import Steps
 from oraq.stream.dataset import Dataset
 from oraq.stream.plan import Plan
 from oraq.stream.stitch import Region, Stitcher, merged
-from oraq.tensors import Images, tensors_in
+from oraq.stream.workers import loading
+from oraq.tensors import Images, map_tensors, tensors_in
+from oraq.training.feed import feeding
+from oraq.training.ranks import Ranks
 from stand_in import build_stand_in
 from support import write_json
 
@@ -239,7 +242,7 @@ def test_batches_are_the_same_for_any_ranks_and_workers(
     by_rank = []
     for rank in range(ranks):
         with loading(
-            Steps(plan, rank, ranks, micro_batch), range(4, 9), workers, pin=False
+            Steps(plan, rank, ranks, micro_batch).__getitem__, range(4, 9), workers, pin=False
         ) as steps:
             by_rank.append(list(steps))
     for number, shares in zip(range(4, 9), zip(*by_rank, strict=True), strict=True):
@@ -249,6 +252,21 @@ def test_batches_are_the_same_for_any_ranks_and_workers(
             map(torch.equal, map(torch.cat, zip(*parts, strict=True)), tensors_in(expected.parts))
         )
         assert all(all(map(torch.equal, share.totals, expected.totals)) for share in shares)
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+@pytest.mark.parametrize("image_size", [56, 256], ids=["shrunk", "enlarged"])
+def test_resizing_on_the_device_gives_the_loaders_pixels(manifests, image_size, workers):
+    changes = {"stitch.probability": 0.5, "runtime.device_resize": True, "runtime.workers": workers}
+    plan = plan_of(Dataset(manifests["hoi"]), image_size=image_size, **changes)
+    with feeding(plan, range(3), Ranks(torch.device("cpu")), bf16=False) as steps:
+        for number, step in enumerate(steps):
+            (found,), (expected,) = step.parts, Steps(plan)[number].parts
+            gaps = (found.images.pixels.int() - expected.images.pixels).abs()
+            assert gaps.max() == 1  # uint8 is rounded after each axis, and floats once
+            assert all(map(torch.equal, found.targets, expected.targets))
+    sketch = map_tensors(lambda tensor: tensor.to("meta"), Steps(plan).sketch(0))
+    assert all(tensor.is_meta for tensor in tensors_in(sketch.painted(in_floats=True)))
 
 
 @given(seed=seeds)

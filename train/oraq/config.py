@@ -133,6 +133,7 @@ class RuntimeConfig(Settings):
     cuda_graphs: bool = False
     cudnn_fusion: bool = False
     compile: bool = False
+    device_resize: bool = False
 
 
 class Config(Settings):
@@ -143,9 +144,8 @@ class Config(Settings):
     seed: NonNegativeInt = 42
     precision: Precision = "auto"
     init: str | None = None  # a model to fine-tune
-    fast_path: bool = (
-        True  # off: float32, BatchNorm unfolded, sizes mixed; the benchmarks' baseline
-    )
+    # Off, it is the benchmarks' baseline: float32, BatchNorm unfolded, sizes mixed.
+    fast_path: bool = True
     student: StudentConfig = StudentConfig()
     teacher: TeacherConfig = TeacherConfig()
     distill: DistillConfig = DistillConfig()

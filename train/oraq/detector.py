@@ -17,7 +17,7 @@ from oraq.models.student import Student
 from oraq.selection import Selector
 from oraq.stream.augment import fitted
 from oraq.stream.layout import Size
-from oraq.stream.pixels import resized
+from oraq.stream.pixels import pixels_of, resized
 from oraq.tensors import Candidates, Images, Outputs
 from oraq.weights.model_file import ModelInfo, load_model
 from oraq_data.detections import Detections
@@ -75,7 +75,7 @@ class Detector:
         return fitted(size, self.info.image_size, self.info.image_size)
 
     def prepare(self, picture: Image.Image) -> Tensor:
-        return resized(picture, self.input_size(picture.size))
+        return resized(pixels_of(picture), self.input_size(picture.size))
 
     @torch.inference_mode()
     def run(self, pixels: Tensor) -> tuple[Outputs, Candidates]:

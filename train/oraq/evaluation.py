@@ -13,9 +13,8 @@ from torch import Tensor
 from oraq.config import Precision, RuntimeConfig
 from oraq.detector import Detector
 from oraq.hardware import default_workers
-from oraq.stream.batches import loading
 from oraq.stream.dataset import Dataset
-from oraq.stream.pixels import resized
+from oraq.stream.workers import loading
 from oraq.training.ranks import Ranks
 from oraq.weights.model_file import ModelInfo
 from oraq_data.detections import Detections
@@ -53,11 +52,10 @@ class _TestImages:
             batches += [images[start : start + count] for start in range(0, len(images), count)]
         return batches
 
-    def __getitem__(self, images: Sequence[int]) -> Tensor:
+    def read(self, images: Sequence[int]) -> Tensor:
         contents, apply_exif = self.dataset.read(images), self.dataset.apply_exif
-        size = self.detector.input_size(self.dataset.size(images[0]))
         pictures = (decode_image(contents[image], apply_exif=apply_exif[image]) for image in images)
-        return torch.stack([resized(picture, size) for picture in pictures])
+        return torch.stack(list(map(self.detector.prepare, pictures)))
 
 
 def detect_split(
@@ -72,7 +70,7 @@ def detect_split(
     source, positions = _TestImages(dataset, detector), {name: n for n, name in enumerate(names)}
     batches, parts = source.batches(split)[ranks.rank :: ranks.count], []
     with (
-        loading(source, batches, workers, pin=detector.device.type == "cuda") as loaded,
+        loading(source.read, batches, workers, pin=detector.device.type == "cuda") as loaded,
         progress("Scoring", sum(map(len, batches)), quiet=not ranks.is_first) as advance,
     ):
         for images, pixels in zip(batches, loaded, strict=True):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from oraq.detector import Detector
 from oraq.hardware import default_workers
 from oraq.models.deformable import SampledAttention
 from oraq.models.transformer import DenseAttention
-from oraq.stream.batches import loading
+from oraq.stream.workers import loading
 from oraq.tensors import Outputs
 from oraq_data.drawing import caption, draw_labels
 from oraq_data.errors import OraqError
@@ -47,16 +47,13 @@ def find_images(paths: Sequence[Path]) -> dict[str, Path]:
     return {name if counts[name] == 1 else path.as_posix(): path for path, name in found.items()}
 
 
-@dataclass(frozen=True)
-class _Pictures:
-    detector: Detector
-
-    def __getitem__(self, path: Path) -> tuple[torch.Tensor, tuple[int, int]] | str:
-        try:
-            picture = read_image(path)
-        except OraqError as error:
-            return str(error)
-        return self.detector.prepare(picture)[None], picture.size
+def _read(detector: Detector, path: Path) -> tuple[torch.Tensor, tuple[int, int]] | str:
+    """The model's input and the picture's size, or what is wrong with the file."""
+    try:
+        picture = read_image(path)
+    except OraqError as error:
+        return str(error)
+    return detector.prepare(picture)[None], picture.size
 
 
 def predict(
@@ -73,7 +70,7 @@ def predict(
     with (
         replacing(out) as scratch,
         scratch.open("wb") as lines,
-        loading(_Pictures(detector), list(images.values()), workers, pin=False) as loaded,
+        loading(partial(_read, detector), list(images.values()), workers, pin=False) as loaded,
         progress("Predicting", len(images)) as advance,
     ):
         for (name, path), picture in zip(images.items(), loaded, strict=True):

@@ -1,26 +1,49 @@
 """A step's samples as tensors: this rank's share, cut into micro-batches."""
 
-import signal
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch.utils.data import DataLoader
+from torch import Tensor
 
 from oraq.stream.dataset import Labels
 from oraq.stream.layout import Size, carry_labels
-from oraq.stream.pixels import paint
+from oraq.stream.pixels import Collage, cut_out, paint
 from oraq.stream.plan import Plan, Sample
 from oraq.tensors import Batch, Images, Targets, Totals
-from oraq_data.errors import OraqError
 
 
 class Step(NamedTuple):
     totals: Totals
     parts: list[Batch]  # empty for a rank that has no share
+
+
+class BatchSketch(NamedTuple):
+    width: int  # with the padding
+    height: int
+    collages: list[Collage]
+    sizes: Tensor
+    jitter: Tensor | None
+    targets: Targets
+
+    def painted(self, in_floats: bool) -> Batch:
+        shape = len(self.collages), self.height, self.width, 3
+        pixels = self.sizes.new_zeros(shape, dtype=torch.uint8)
+        for canvas, collage in zip(pixels, self.collages, strict=True):
+            paint(canvas, collage, in_floats)
+        return Batch(Images(pixels, self.sizes, self.jitter), self.targets)
+
+
+class Sketch(NamedTuple):
+    """A step whose pictures are still to be resized, on whichever device they are."""
+
+    totals: Totals
+    parts: list[BatchSketch]
+
+    def painted(self, in_floats: bool = False) -> Step:
+        return Step(self.totals, [part.painted(in_floats) for part in self.parts])
 
 
 @dataclass(frozen=True)
@@ -35,6 +58,9 @@ class Steps:
     few_shapes: bool = False
 
     def __getitem__(self, step: int) -> Step:
+        return self.sketch(step).painted()
+
+    def sketch(self, step: int) -> Sketch:
         samples, dataset = self.plan.batch(step), self.plan.dataset
         # Every rank knows the whole batch's labels, so the losses' divisors need no messages.
         labels = [carry_labels(sample.layout, dataset.labels) for sample in samples]
@@ -49,27 +75,25 @@ class Steps:
             1, int(min(self.pixel_budget / (width * height), len(samples)))
         )
         parts = [
-            Batch(
-                self._images([samples[n] for n in part], (width, height)),
-                as_targets(
-                    [labels[n] for n in part], [samples[n].layout.size for n in part], slots
-                ),
+            self._part(
+                [samples[n] for n in part], [labels[n] for n in part], (width, height), slots
             )
             for part in (np.array_split(share, -(-len(share) // size)) if len(share) else [])
         ]
         classes = len(dataset.manifest.vocabulary.objects) + 1
-        return Step(as_totals(labels, classes, self.plan.config.student.queries), parts)
+        return Sketch(as_totals(labels, classes, self.plan.config.student.queries), parts)
 
-    def _images(self, samples: Sequence[Sample], size: Size) -> Images:
-        dataset = self.plan.dataset
-        contents = dataset.read([tile.image for sample in samples for tile in sample.layout.tiles])
-        pixels = torch.zeros(len(samples), size[1], size[0], 3, dtype=torch.uint8)
-        for canvas, sample in zip(pixels, samples, strict=True):
-            paint(canvas, sample.layout, dataset, contents)
-        sizes = torch.tensor([sample.layout.size for sample in samples])
-        jitters = [sample.jitter for sample in samples]
-        return Images(
-            pixels, sizes, torch.tensor(jitters) if self.plan.config.augment.jitter else None
+    def _part(
+        self, samples: Sequence[Sample], labels: Sequence[Labels], padded: Size, slots: int
+    ) -> BatchSketch:
+        layouts = [sample.layout for sample in samples]
+        sizes, jitters = [layout.size for layout in layouts], [sample.jitter for sample in samples]
+        return BatchSketch(
+            *padded,
+            cut_out(layouts, self.plan.dataset),
+            torch.tensor(sizes),
+            torch.tensor(jitters) if self.plan.config.augment.jitter else None,
+            as_targets(labels, sizes, slots),
         )
 
 
@@ -107,55 +131,3 @@ def as_totals(labels: Sequence[Labels], classes: int, queries: int) -> Totals:
         sum(its.verbs.sum(axis=0) for its in labels),
     )
     return Totals(*(torch.tensor(value, dtype=torch.float32) for value in values))
-
-
-@dataclass(frozen=True)
-class _Guarded:
-    """Hands an error over as it is; the DataLoader would paste a traceback into its message."""
-
-    source: Any
-
-    def __getitem__(self, key: Any) -> Any:
-        try:
-            return self.source[key]
-        except (OraqError, OSError) as error:
-            return error
-
-
-def _as_is(item: Any) -> Any:
-    return item
-
-
-def _outlive_signals(_: int) -> None:
-    # Schedulers signal every process of a job, and the job needs its workers until it has saved.
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, signal.SIG_IGN)
-
-
-@contextmanager
-def loading(source: Any, keys: Sequence[Any], workers: int, pin: bool) -> Iterator[Iterator[Any]]:
-    """Yield an iterator over `source[key]`, which worker processes prepare ahead."""
-    loader: DataLoader[Any] = DataLoader(
-        _Guarded(source),  # type: ignore[arg-type]
-        batch_size=None,
-        sampler=keys,
-        collate_fn=_as_is,
-        num_workers=workers,
-        pin_memory=pin,
-        worker_init_fn=_outlive_signals,
-        generator=torch.Generator(),  # or it would draw from the model's random numbers
-        multiprocessing_context="fork" if workers else None,
-    )
-    iterator = iter(loader)
-
-    def items() -> Iterator[Any]:
-        for item in iterator:
-            if isinstance(item, Exception):
-                raise item
-            yield item
-
-    try:
-        yield items()
-    finally:
-        if workers:
-            iterator._shutdown_workers()  # type: ignore[attr-defined]

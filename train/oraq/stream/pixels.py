@@ -1,8 +1,9 @@
-"""Painting a layout: each tile is decoded, cut and resampled once, all in uint8."""
+"""Painting layouts: each tile is decoded and cut, and then resampled once into its place."""
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,23 +18,49 @@ from oraq_data.images import decode_image
 GREY = 128
 
 
-def resized(picture: Image.Image, size: Size, mirrored: bool = False) -> Tensor:
-    """[height, width, 3]. torch's uint8 kernel gives Pillow's bilinear result, and sooner."""
-    if mirrored:
-        picture = picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+class Piece(NamedTuple):
+    pixels: Tensor  # [height, width, 3], at the size at which it was decoded
+    target: list[int]  # its box in the sample
+
+
+class Collage(NamedTuple):
+    """A sample that is cut out, but not yet resized."""
+
+    width: int
+    height: int
+    pieces: list[Piece]
+
+
+def pixels_of(picture: Image.Image) -> Tensor:
     with warnings.catch_warnings(action="ignore"):  # that the array is read-only
-        pixels = torch.from_numpy(np.asarray(picture))[None].permute(0, 3, 1, 2)
-    return interpolate(pixels, size[::-1], mode="bilinear", antialias=True)[0].permute(1, 2, 0)
+        return torch.from_numpy(np.asarray(picture))
 
 
-def paint(canvas: Tensor, layout: Layout, dataset: Dataset, contents: Mapping[int, bytes]) -> None:
+def resized(pixels: Tensor, size: Size, in_floats: bool = False) -> Tensor:
+    """Pillow's bilinear result, and sooner. Only a CPU can make it without floats."""
+    planes = (pixels.float() if in_floats else pixels)[None].permute(0, 3, 1, 2)
+    planes = interpolate(planes, size[::-1], mode="bilinear", antialias=True)
+    return (planes.round_().byte() if in_floats else planes)[0].permute(1, 2, 0)
+
+
+def cut_out(layouts: Sequence[Layout], dataset: Dataset) -> list[Collage]:
+    contents = dataset.read([tile.image for layout in layouts for tile in layout.tiles])
+
+    def piece(tile: Tile) -> Piece:
+        picture = _cut(tile, dataset, contents[tile.image])
+        if tile.mirrored:
+            picture = picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+        return Piece(pixels_of(picture), list(map(int, tile.target)))
+
+    return [Collage(*layout.size, list(map(piece, layout.tiles))) for layout in layouts]
+
+
+def paint(canvas: Tensor, collage: Collage, in_floats: bool) -> None:
     """Paint into the top left corner of `canvas`, which is [height, width, 3]."""
-    if [tile.target for tile in layout.tiles] != [(0, 0, *layout.size)]:
-        canvas[: layout.size[1], : layout.size[0]] = GREY
-    for tile in layout.tiles:
-        x1, y1, x2, y2 = map(int, tile.target)
-        part = _cut(tile, dataset, contents[tile.image])
-        canvas[y1:y2, x1:x2] = resized(part, (x2 - x1, y2 - y1), tile.mirrored)
+    if [piece.target for piece in collage.pieces] != [[0, 0, collage.width, collage.height]]:
+        canvas[: collage.height, : collage.width].fill_(GREY)
+    for pixels, (x1, y1, x2, y2) in collage.pieces:
+        canvas[y1:y2, x1:x2] = resized(pixels, (x2 - x1, y2 - y1), in_floats)
 
 
 def _cut(tile: Tile, dataset: Dataset, content: bytes) -> Image.Image:

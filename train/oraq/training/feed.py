@@ -1,15 +1,16 @@
 """Steps on the device, each copied there while the one before it runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import torch
 
 from oraq.config import Config
 from oraq.hardware import default_workers
-from oraq.stream.batches import Step, Steps, loading
+from oraq.stream.batches import Step, Steps
 from oraq.stream.plan import Plan
-from oraq.tensors import map_tensors, tensors_in
+from oraq.stream.workers import loading
+from oraq.tensors import Tree, map_tensors, tensors_in
 from oraq.training.ranks import Ranks
 
 CPU_PIXELS = 1.1e6  # of a micro-batch: one image of the paper's largest size
@@ -35,13 +36,24 @@ def feeding(
     plan: Plan, numbers: Sequence[int], ranks: Ranks, bf16: bool
 ) -> Iterator[Iterator[Step]]:
     config, device = plan.config, ranks.device
+    budget = _pixel_budget(config, device, bf16)
     # cuDNN plans its kernels anew for each shape, and each needs graphs of its own.
-    budget, few_shapes = (
-        _pixel_budget(config, device, bf16),
-        device.type == "cuda" and config.fast_path,
-    )
+    few_shapes = device.type == "cuda" and config.fast_path
     steps = Steps(plan, ranks.rank, ranks.count, config.runtime.micro_batch, budget, few_shapes)
-    with loading(steps, numbers, workers_for(config, device), pin=device.type == "cuda") as loaded:
+    workers = workers_for(config, device)
+    if config.runtime.device_resize:
+        with _on_device(steps.sketch, numbers, workers, device) as sketches:
+            yield (sketch.painted(in_floats=True) for sketch in sketches)
+    else:
+        with _on_device(steps.__getitem__, numbers, workers, device) as painted:
+            yield painted
+
+
+@contextmanager
+def _on_device(
+    prepare: Callable[[int], Tree], numbers: Sequence[int], workers: int, device: torch.device
+) -> Iterator[Iterator[Tree]]:
+    with loading(prepare, numbers, workers, pin=device.type == "cuda") as loaded:
         if device.type == "cpu":
             yield loaded
             return
@@ -52,7 +64,7 @@ def feeding(
         work.synchronize()
 
 
-def _copied(steps: Iterator[Step], device: torch.device) -> Iterator[Step]:
+def _copied(steps: Iterator[Tree], device: torch.device) -> Iterator[Tree]:
     # The host runs a backward pass ahead of the GPU, so a stream of its own makes this overlap.
     copies, work = torch.cuda.Stream(), torch.cuda.current_stream()
     for step in steps:
