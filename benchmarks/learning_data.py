@@ -1,6 +1,7 @@
-"""A V-COCO folder whose test split is a quarter of another's training images, to tune on."""
+"""The datasets of docs/results.md. Tuning scores a held-out quarter of the training images."""
 
 import json
+import subprocess
 from collections import defaultdict
 from pathlib import Path
 
@@ -9,8 +10,46 @@ from oraq_data.images import read_image
 from oraq_data.readers import locate, read_records
 from oraq_data.scoring.roles import has_role
 
+ACTIVE_CARD = """task: active
+splits:
+  train: {format: coco, labels: annotations/active_train.json, images: images}
+  val: {format: coco, labels: annotations/active_val.json, images: images}
+"""
 
-def hold_out(source: Path, target: Path) -> Path:
+
+def build(name: str, photos: Path) -> None:
+    if Path(f"manifests/{name}.json").exists():
+        return
+    root, card = Path("data", name, "download"), Path("data/active.yaml")
+    card.parent.mkdir(exist_ok=True)
+    card.write_text(ACTIVE_CARD)
+    holding_out = {"held-out": _hold_out_pairs, "held-out-active": _hold_out_active}
+    if name in holding_out and not root.exists():
+        holding_out[name](photos, root)
+    additions: dict[str, list[str | Path]] = {
+        "vcoco": [photos, "--priors", "light"],
+        "photos": [photos, "--card", card, "--priors", "light"],
+        "held-out": [root, "--card", "vcoco", "--priors", "none"],
+        "held-out-active": [root, "--card", card, "--priors", "none"],
+    }
+    subprocess.run(["oraq-pipeline", "add", name, *additions.get(name, [root])], check=True)
+    subprocess.run(["dvc", "repro", f"manifest@{name}"], check=True)
+
+
+def _hold_out_active(source: Path, target: Path) -> None:
+    whole = json.loads((source / "annotations/active_train.json").read_text())
+    held = {image["id"] for image in whole["images"][::4]}
+    (target / "annotations").mkdir(parents=True)
+    (target / "images").symlink_to(source / "images")
+    for split, is_held in (("train", False), ("val", True)):
+        part = {
+            key: [entry for entry in whole[key] if (entry[field] in held) == is_held]
+            for key, field in (("images", "id"), ("annotations", "image_id"))
+        }
+        (target / f"annotations/active_{split}.json").write_text(json.dumps(whole | part))
+
+
+def _hold_out_pairs(source: Path, target: Path) -> None:
     files = locate(load_card("vcoco"), source, "train")
     records = read_records(files)[::4]
     held = {record.name for record in records}
@@ -64,4 +103,3 @@ def hold_out(source: Path, target: Path) -> Path:
     }
     for name, content in contents.items():
         (target / "annotations" / f"{name}.json").write_text(json.dumps(content))
-    return target
