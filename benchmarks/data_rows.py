@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 from collections.abc import Iterator
+from contextlib import chdir
 from dataclasses import replace
 from functools import partial
 from multiprocessing import Pool
@@ -196,9 +197,21 @@ def frames(hico: Path) -> Iterator[str]:
         yield f"{len(wanted)} frames of a 1080p video of {length:,} in {took:.2f} s"
 
 
+def report(hico: Path) -> Iterator[str]:
+    """With every prior. The descriptions are those of the smaller build, from its cache."""
+    call("oraq-pipeline", "init", "report")
+    with chdir("report"):
+        for images in (100, 1000):
+            drawn = json.dumps({"train": images, "test": 10})
+            call("oraq-pipeline", "add", "demo", f"drawn-{images}", "--set", f"drawn={drawn}")
+            call("dvc", "repro", "-q")
+            took = seconds(partial(call, "oraq-pipeline", "report", "demo"))
+            yield f"of {images:,} images in {took:.1f} s"
+
+
 def helps(hico: Path) -> Iterator[str]:
     for command in ("oraq", "oraq train", "oraq-pipeline", "oraq-pipeline add"):
         yield f"{command} --help: {seconds(partial(call, *command.split(), '--help')):.2f} s"
 
 
-ROWS = scoring, other_scorers, pipeline, scenes, frames, helps
+ROWS = scoring, other_scorers, pipeline, scenes, frames, report, helps

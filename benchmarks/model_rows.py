@@ -19,6 +19,7 @@ from oraq.stream.dataset import Dataset
 from oraq.stream.plan import Plan
 from oraq.training.setup import compile_layers
 from oraq.weights.model_file import ModelInfo, save_model
+from oraq.weights.start import load_start
 from stand_in import build_stand_in
 from steps import Bench
 
@@ -54,6 +55,19 @@ def _steps(manifest: Path, count: int, *changes: str) -> str:
 def training(hico: Path) -> Iterator[str]:
     for change, count in (("precision=bf16", 40), ("precision=fp32", 16), ("fast_path=false", 10)):
         yield f"{change}: {_steps(built(hico), count, change)}"
+
+
+def precision(hico: Path) -> Iterator[str]:
+    """The whole model from COCO's DETR, which this downloads, with the same dropout in both."""
+    curves = []
+    for name in ("fp32", "bf16"):
+        bench = Bench(built(hico), {"batch_size": 2, "image_size": 384, "precision": name})
+        load_start(bench.trainer.student, bench.plan.config)
+        with bench.fed(list(range(100))) as steps:
+            losses = [sum(bench.trainer.step(*step).read()[0].values()) for step in steps]
+        curves.append(torch.tensor(losses).view(5, -1).mean(dim=1))
+        yield f"{name}, in spans of 20 steps: {', '.join(f'{loss:.2f}' for loss in curves[-1])}"
+    yield f"they differ by {(curves[1] / curves[0] - 1).abs().max():.1%} at most"
 
 
 def teacher(hico: Path) -> Iterator[str]:
@@ -144,8 +158,8 @@ def kad(hico: Path) -> Iterator[str]:
     )
     for recipe in ("kad-detr", "kad"):
         for size in (253, 800):
-            speed = _steps(manifest, 2, f"image_size={size}", "--recipe", recipe)
+            speed = _steps(manifest, 4, f"image_size={size}", "--recipe", recipe)
             yield f"{recipe} at {size}: {speed}"
 
 
-ROWS = training, teacher, loader, epoch, operators, predict, kad
+ROWS = training, precision, teacher, loader, epoch, operators, predict, kad

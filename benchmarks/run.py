@@ -7,6 +7,7 @@ from pathlib import Path
 
 import data_rows
 import model_rows
+from oraq.allocation import reuse_memory
 from stand_in import invent_hico
 
 ROWS = {row.__name__: row for module in (model_rows, data_rows) for row in module.ROWS}
@@ -17,6 +18,7 @@ if __name__ == "__main__":
     parser.add_argument("--hico", type=Path, help="a HICO-DET folder, in place of invented images")
     parser.add_argument("--scratch", type=Path, help="a folder that keeps the build between calls")
     given = parser.parse_args()
+    reuse_memory()
     with tempfile.TemporaryDirectory() as temporary:
         scratch = (given.scratch or Path(temporary)).absolute()
         hico = given.hico.absolute() if given.hico else scratch / "invented"

@@ -28,6 +28,7 @@ GEOMETRY = 17  # numbers that describe where a pair is
 class Paired(OnDetr):
     criterion = PairCriterion
     takes_oracle = False  # it has no box heads for a teacher to answer with
+    counted = ("verb_odds",)
     verb_odds: Tensor
     is_new: Tensor
 

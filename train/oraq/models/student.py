@@ -19,6 +19,7 @@ class Student(nn.Module):
     criterion: ClassVar[type[Criterion]]
     takes_oracle: ClassVar[bool] = True
     detector_parts: ClassVar[tuple[str, ...]] = ()  # what optimizer.detector_factor slows
+    counted: ClassVar[tuple[str, ...]] = ()  # what count_labels sets, so no model hands it down
     backbone: nn.Module
 
     def __init__(self, config: StudentConfig, vocabulary: Vocabulary) -> None:

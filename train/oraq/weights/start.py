@@ -111,9 +111,7 @@ def _from_model(student: Student, path: Path) -> None:
     """Fine-tuning: the rows of classes that the model knows by name are kept."""
     theirs = student.class_rows(read_info(path).vocabulary)
     ours, fresh = student.class_rows(student.vocabulary), student.state_dict()
-    weights = safetensors.torch.load_file(path)
-    if "verb_odds" in fresh:
-        weights["verb_odds"] = fresh["verb_odds"]  # counted anew, from this dataset's labels
+    weights = safetensors.torch.load_file(path) | {name: fresh[name] for name in student.counted}
     for name in weights.keys() & fresh.keys():
         layer = name.removesuffix(".weight").removesuffix(".bias").rpartition(".")[2]
         if layer in ours and weights[name].shape[1:] == fresh[name].shape[1:]:
