@@ -60,8 +60,8 @@ class Row(NamedTuple):
         return points
 
 
-def _variants(dataset: str, options: str, changes: dict[str, str]) -> list[Row]:
-    return [Row(title, dataset, f"{options} {change}") for title, change in changes.items()]
+def _variants(dataset: str, options: str, repeats: int, changes: dict[str, str]) -> list[Row]:
+    return [Row(title, dataset, f"{options} {more}", repeats) for title, more in changes.items()]
 
 
 DOQ = Row("doq", "vcoco", f"{SMALL} --recipe doq --epochs 12 --set runtime.score_every=2")
@@ -75,6 +75,7 @@ TABLES = {
     "ablation": _variants(
         "held-out",
         f"{SMALL} --recipe fast --epochs 6 --set runtime.score_every=6",
+        3,
         {
             "fast": "",
             "targets of 1": "--set loss.quality=false",
@@ -82,7 +83,6 @@ TABLES = {
             "one layer": "--set student.decoder_layers=1",
             "a step schedule": STEP_SCHEDULE,
             "with NMS": "--set detect.nms=0.7",
-            "training the DETR too": "--set student.freeze_detector=false",
             "no training": "--steps 0",
         },
     ),
@@ -93,11 +93,14 @@ TABLES = {
     ],
     "active-ablation": _variants(
         "held-out-active",
-        f"{SMALL} --recipe fast --epochs 4",
+        f"{SMALL} --recipe fast --epochs 4 --set runtime.score_every=4",
+        1,
         {
             "fast": "",
-            "targets of 1": "--set loss.quality=false",
+            "a new head": "--set student.kind=detr",
+            "IoU targets": "--set loss.quality=true",
             "a step schedule": STEP_SCHEDULE,
+            "no training": "--steps 0",
         },
     ),
     "teacher": [
@@ -107,7 +110,7 @@ TABLES = {
         Row("DETR and teacher", "demo-active", "", 3),
     ],
     "students": [
-        Row("CDN", "demo", "--set student.kind=cdn"),
+        Row("CDN", "demo", "--epochs 12 --set student.kind=cdn"),
         Row("HOTR", "demo", "--epochs 50 --set student.kind=hotr"),
         Row("DINO", "demo-active", "--epochs 8 --set student.kind=dino"),
     ],

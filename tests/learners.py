@@ -19,9 +19,10 @@ RECIPES = {
     "paired": ("fast", "hoi"),
     "qpic with knowledge": ("kad-detr", "hoi"),
     "detr": ("kad-detr", "active"),
+    "primed": ("fast", "active"),
     "dino": ("kad", "active"),
 }
-TAUGHT = [name for name in RECIPES if name != "paired"]
+TAUGHT = [name for name in RECIPES if RECIPES[name][0] != "fast"]
 
 
 class Trial:

@@ -22,7 +22,7 @@ from oraq_data.errors import OraqError
 from stand_in import build_stand_in
 from support import TINY, oraq, settings
 
-STUDENTS = ["qpic", "cdn", "hotr", "paired", "detr", "dino"]
+STUDENTS = ["qpic", "cdn", "hotr", "paired", "detr", "primed", "dino"]
 
 
 @pytest.fixture(scope="module")

@@ -18,6 +18,7 @@ from oraq.models.deformable import sample
 from oraq.models.dropout import attend, dropout
 from oraq.recipe import load_config
 from oraq.selection import Selector
+from oraq.stream.dataset import Labels
 from oraq.tensors import Candidates, Images, Lesson, Predictions, map_tensors
 from oraq.training.gradients import Gradients
 from oraq.weights.start import load_start
@@ -267,6 +268,23 @@ def test_the_paired_student_starts_from_detrs_pairs_and_the_labels_frequencies(m
     assert set(list(pairs)[:6]) == {(h, o) for h in (0, 1) for o in range(4) if h != o}
     assert pairs[0, 2] == pytest.approx([0, 1, 0, 0, 0, 0], abs=1e-5)
     assert pairs[0, 3] == pytest.approx([0, 0, 1 / 3, 1 / 3, 1 / 3, 0], abs=1e-5)
+
+
+def test_the_primed_student_starts_from_detrs_classes_and_the_labels_counts():
+    config = load_config("fast", "active")
+    vocabulary = Vocabulary(task="active", objects=["Cup", "dough", "knife"])
+    load_start(student := build_student(config.student, vocabulary), config)
+    student.count_labels(Labels(None, np.array([0] * 18 + [1] * 5 + [2, 2, 3]), None))
+    rows = student.class_rows(vocabulary)["object_head"]
+
+    hoi = load_config("doq", "hoi")
+    load_start(qpic := build_student(hoi.student, load_card("hico").vocabulary()), hoi)
+    assert torch.equal(student.object_head.weight, qpic.object_head.weight)
+
+    seen = [rows.index(name) for name in ("cup", "knife", "person")] + [len(rows) - 1]
+    student.object_head.forward = lambda _: 30 * F.one_hot(torch.tensor(seen)).float()
+    starts = student.active_logits(torch.randn(4, 256)).exp().flatten()
+    assert starts.tolist() == pytest.approx([0.4525, 0.2625, 0.025, 0], abs=2e-4)
 
 
 def test_a_quality_target_is_the_worse_boxs_iou(manifests):

@@ -6,6 +6,7 @@ from oraq.models.detr import Detr
 from oraq.models.dino import Dino
 from oraq.models.hotr import Hotr
 from oraq.models.paired import Paired
+from oraq.models.primed import Primed
 from oraq.models.qpic import Qpic
 from oraq.models.student import Student
 from oraq_data.errors import OraqError
@@ -17,6 +18,7 @@ STUDENTS: dict[str, type[Student]] = {
     "hotr": Hotr,
     "paired": Paired,
     "detr": Detr,
+    "primed": Primed,
     "dino": Dino,
 }
 TASKS = {"hoi": "human-object interactions", "active": "active objects"}

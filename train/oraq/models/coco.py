@@ -17,5 +17,6 @@ SYNONYMS = {
 def in_coco(vocabulary: Vocabulary) -> dict[str, str]:
     """COCO's name for each of the dataset's objects that it has."""
     names = {name: SYNONYMS.get(phrase(name), phrase(name)) for name in vocabulary.objects}
-    names[vocabulary.objects[vocabulary.person]] = "person"
+    if vocabulary.task == "hoi":
+        names[vocabulary.objects[vocabulary.person]] = "person"
     return {ours: theirs for ours, theirs in names.items() if theirs in COCO.values()}

@@ -1,6 +1,6 @@
 """DETR (Carion et al., 2020) for active objects: a box and one "active" logit a query."""
 
-from torch import nn
+from torch import Tensor, nn
 
 from oraq.config import StudentConfig
 from oraq.losses.active import ActiveCriterion
@@ -29,4 +29,7 @@ class Detr(DetrTrunk):
         queries = queries._replace(content=queries.content.new_zeros(queries.content.shape))
         embeddings, attention = self.decoder(queries, memory)
         boxes = self.object_box_head(embeddings).sigmoid()
-        return self.apart(Predictions(embeddings, self.active_head(embeddings), boxes), attention)
+        return self.apart(Predictions(embeddings, self.active_logits(embeddings), boxes), attention)
+
+    def active_logits(self, embeddings: Tensor) -> Tensor:
+        return self.active_head(embeddings)
