@@ -13,7 +13,7 @@ from oraq.losses.criterion import match
 from oraq.losses.reweighting import rarity_weights
 from oraq.models import build_student
 from oraq.models.backbones import IMAGENET_WEIGHTS, build_backbone
-from oraq.models.convolution import ConvNorm
+from oraq.models.convolution import WIDE, ConvNorm
 from oraq.models.deformable import sample
 from oraq.models.dropout import attend, dropout
 from oraq.recipe import load_config
@@ -49,23 +49,24 @@ def test_deformable_attention_agrees_with_transformers():
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 
-@pytest.mark.parametrize("with_shortcut", [False, True])
-def test_the_fused_convolution_is_the_plain_one(with_shortcut):
+@pytest.mark.parametrize("avx2", [False, True])
+@pytest.mark.parametrize(
+    ("size", "stride", "relu", "with_shortcut"),
+    [(3, 2, True, False), (3, 1, True, True), (1, 1, True, True), (1, 2, False, False)],
+)
+def test_the_fused_convolution_is_the_plain_one(
+    size, stride, relu, with_shortcut, avx2, monkeypatch
+):
+    monkeypatch.setattr("oraq.models.convolution._AVX2", avx2)
     torch.manual_seed(0)
-    conv, x, shortcut = (
-        ConvNorm(4, 6, 3, stride=2),
-        torch.randn(2, 4, 9, 7),
-        torch.randn(2, 6, 5, 4),
-    )
+    conv, x = ConvNorm(WIDE, 6, size, stride), torch.randn(2, WIDE, 9, 7, requires_grad=True)
     conv.scale, conv.shift = torch.randn(2, 6)
-    inputs, results = (
-        [x.requires_grad_(), conv.weight, *[shortcut.requires_grad_()] * with_shortcut],
-        [],
-    )
+    shortcut = torch.randn_like(conv(x), requires_grad=True) if with_shortcut else None
+    inputs, results = [x, conv.weight, *[shortcut] * with_shortcut], []
     for conv.fast in (True, False):
-        y = conv(x, shortcut if with_shortcut else None)
-        results.append([y, *torch.autograd.grad(y.square().sum(), inputs)])
-    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+        y = conv(x, shortcut, relu)
+        results.append([y, *torch.autograd.grad(y.square().mean(), inputs)])
+    torch.testing.assert_close(*results, atol=1e-5, rtol=1e-4)
 
 
 def test_dropout_drops_its_share_and_follows_the_seed():

@@ -10,6 +10,10 @@ from oraq.models.layers import compute_dtype
 
 _ONEDNN = bool(torch.backends.mkldnn.is_available())
 _ONEDNN_BF16 = _ONEDNN and bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+# Without AVX-512, oneDNN's gradients of a wide convolution are slower than matrix products:
+# by half for the weight, and threefold for the input of a strided shortcut.
+_AVX2 = torch.backends.cpu.get_cpu_capability() == "AVX2"
+WIDE = 128  # input channels
 
 
 class ConvNorm(nn.Module):
@@ -44,7 +48,11 @@ class ConvNorm(nn.Module):
             weight, bias = self.baked or self.folded(compute_dtype(x))
             if relu and self._can_fuse(x):
                 return _Fused.apply(x, weight, bias, shortcut, self.stride, self.padding)
-            y = F.conv2d(x, weight, bias, self.stride, self.padding)
+            if weight.requires_grad and weight.shape[-1] == 1 and _prefers_products(x):
+                cells = x.movedim(1, -1)[:, :: self.stride[0], :: self.stride[1]].contiguous()
+                y = F.linear(cells, weight.flatten(1), bias).movedim(-1, 1)
+            else:
+                y = F.conv2d(x, weight, bias, self.stride, self.padding)
         y = y if shortcut is None else y + shortcut
         return y.relu_() if relu else y
 
@@ -89,8 +97,24 @@ class _Fused(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         x, weight, y = ctx.saved_tensors
         gradient = torch.ops.aten.threshold_backward(gradient, y, 0)
-        wanted = [*ctx.needs_input_grad[:2], False]
+        by_products = ctx.needs_input_grad[1] and _prefers_products(x)
+        wanted = [ctx.needs_input_grad[0], ctx.needs_input_grad[1] and not by_products, False]
         of_x, of_weight, _ = torch.ops.aten.convolution_backward(
             gradient, x, weight, None, *ctx.geometry, [1, 1], False, [0, 0], 1, wanted
         )
+        if by_products:
+            of_weight = _weight_gradient(gradient, x, weight.shape[-1], ctx.geometry[0][0])
         return of_x, of_weight, None, gradient if ctx.needs_input_grad[3] else None, None, None
+
+
+def _prefers_products(x: Tensor) -> bool:
+    return _AVX2 and x.is_cpu and x.shape[1] >= WIDE and not torch.compiler.is_compiling()
+
+
+def _weight_gradient(gradient: Tensor, x: Tensor, size: int, stride: int) -> Tensor:
+    """For each place in the kernel, the outputs' gradients times the inputs that it saw."""
+    x, gradient = x.movedim(1, -1), gradient.movedim(1, 0).flatten(1)
+    x = F.pad(x, [0, 0, *[size // 2] * 4]) if size > 1 else x
+    seen = x.unfold(1, size, stride).unfold(2, size, stride)
+    places = [gradient @ seen[..., i, j].flatten(0, 2) for i in range(size) for j in range(size)]
+    return torch.stack(places, dim=1).unflatten(1, (size, size)).movedim(-1, 1)
