@@ -11,10 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean, stdev
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from learning_data import build
-from learning_runs import DOQ, FAST, RUNS, TABLES, Row
+from learning_runs import FAST, RUNS, TABLES, UNTRAINED, Row
 from oraq.allocation import reuse_memory
 from oraq.detector import Detector
 
@@ -33,16 +34,18 @@ def table(rows: list[Row]) -> str:
     return "\n".join(lines)
 
 
-def plot(rows: list[Row], marks: list[Sequence[str]], path: Path) -> None:
+def plot(rows: list[Row], others: list[Sequence[str]], path: Path) -> None:
     figure = Figure(figsize=(7, 3.6), layout="constrained")
     axes = figure.subplots()
     for number, row in enumerate(rows):
         for seed in row.seeds:
             _, minutes, scores = zip(*row.curve(seed), strict=True)
             label = row.title if seed == row.seeds[0] else None
-            axes.plot(minutes, scores, "o-", color=f"C{number}", label=label, alpha=0.8)
-    for title, at_minutes, score in marks:
-        axes.plot(float(at_minutes), float(score), "k*", markersize=12, label=title)
+            if minutes[-1]:
+                axes.plot(minutes, scores, "o-", color=f"C{number}", label=label, alpha=0.8)
+    for title, whole, *listed in others:
+        times = np.linspace(0, float(whole), len(listed) + 1)[1:]
+        axes.plot(times, list(map(float, listed)), "ks--", label=title)
     axes.set(xlabel="core-minutes of training", xscale="log", ylabel="role AP", ylim=0)
     axes.xaxis.set_major_formatter("{x:g}")
     axes.legend()
@@ -52,7 +55,7 @@ def plot(rows: list[Row], marks: list[Sequence[str]], path: Path) -> None:
 def running_times(photos: Path) -> str:
     """Each photograph through both models in turn, so that the machine's drift cancels."""
     reuse_memory()
-    detectors = [Detector.load(row.folder() / "model.safetensors") for row in (DOQ, FAST)]
+    detectors = [Detector.load(row.folder() / "model.safetensors") for row in (UNTRAINED, FAST)]
     took = [0.0, 0.0]
     paths = sorted(photos.glob("images/val2014/*"))[: TIMED_PHOTOS + 1]
     for number, path in enumerate(paths):
@@ -60,8 +63,8 @@ def running_times(photos: Path) -> str:
             began = time.perf_counter()
             detectors[side](path)
             took[side] += time.perf_counter() - began if number else 0
-    doq, fast = (1000 * seconds / (len(paths) - 1) for seconds in took)
-    return f"A photograph takes doq {doq:.1f} ms, and fast {fast:.1f} ms: {fast / doq - 1:+.1%}."
+    qpic, fast = (1000 * seconds / (len(paths) - 1) for seconds in took)
+    return f"A photograph takes qpic {qpic:.1f} ms, and fast {fast:.1f} ms: {fast / qpic - 1:+.1%}."
 
 
 if __name__ == "__main__":
@@ -72,12 +75,12 @@ if __name__ == "__main__":
     )
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument(
-        "--mark",
-        nargs=3,
+        "--beside",
+        nargs="+",
         action="append",
         default=[],
-        metavar=("TITLE", "MINUTES", "SCORE"),
-        help="another program's result, for the plot",
+        metavar=("TITLE MINUTES SCORE", "SCORE"),
+        help="another program's run, for the plot, with its scores at even intervals",
     )
     given = parser.parse_args()
     if unknown := set(given.tables) - set(TABLES):
@@ -92,5 +95,5 @@ if __name__ == "__main__":
     for name, rows in chosen.items():
         print(f"\n{name}\n\n{table(rows)}")
     if "interactions" in chosen:
-        plot(chosen["interactions"], given.mark, picture := RUNS / "score-against-time.png")
+        plot(chosen["interactions"], given.beside, picture := RUNS / "score-against-time.png")
         print(f"\n{running_times(given.photos)}\nWrote {picture}")

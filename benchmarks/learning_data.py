@@ -27,8 +27,10 @@ def build(name: str, photos: Path) -> None:
     if name in holding_out and not root.exists():
         holding_out[name](photos, root)
     additions: dict[str, list[str | Path]] = {
-        "vcoco": [photos, "--priors", "light"],
-        "photos": [photos, "--card", card, "--priors", "light"],
+        "vcoco": [photos, "--priors", "none"],
+        "vcoco-light": [photos, "--card", "vcoco", "--priors", "light"],
+        "photos": [photos, "--card", card, "--priors", "none"],
+        "photos-light": [photos, "--card", card, "--priors", "light"],
         "held-out": [root, "--card", "vcoco", "--priors", "none"],
         "held-out-active": [root, "--card", card, "--priors", "none"],
     }

@@ -16,7 +16,7 @@ HEADLINES = ("role_map", "map", "ap50")
 
 SMALL = "--image-size 384 --batch-size 4"
 ALONE = "--set teacher.enabled=false --set stitch.probability=0"
-STEP_SCHEDULE = "--set optimizer.drop_at=0.75 --set optimizer.warmup=0"
+COSINE = "--set optimizer.drop_at=null --set optimizer.warmup=0.03"
 
 
 class Point(NamedTuple):
@@ -64,13 +64,14 @@ def _variants(dataset: str, options: str, repeats: int, changes: dict[str, str])
     return [Row(title, dataset, f"{options} {more}", repeats) for title, more in changes.items()]
 
 
-DOQ = Row("doq", "vcoco", f"{SMALL} --recipe doq --epochs 12 --set runtime.score_every=2")
+UNTRAINED = Row("qpic, untrained", "vcoco", f"{SMALL} --recipe qpic --steps 0")
 FAST = Row("fast", "vcoco", f"{SMALL} --recipe fast --epochs 12 --set runtime.score_every=2", 3)
 TABLES = {
     "interactions": [
-        DOQ,
         FAST,
         Row("fast, one epoch", "vcoco", f"{SMALL} --recipe fast --epochs 1", 3),
+        Row("fast, untrained", "vcoco", f"{SMALL} --recipe fast --steps 0"),
+        UNTRAINED,
     ],
     "ablation": _variants(
         "held-out",
@@ -81,15 +82,14 @@ TABLES = {
             "targets of 1": "--set loss.quality=false",
             "focal loss": "--set loss.focal_gamma=2",
             "one layer": "--set student.decoder_layers=1",
-            "a step schedule": STEP_SCHEDULE,
+            "warm-up and cosine decay": COSINE,
             "with NMS": "--set detect.nms=0.7",
             "no training": "--steps 0",
         },
     ),
     "active": [
-        Row("untrained", "photos", f"{SMALL} --recipe kad-detr --steps 0"),
-        Row("kad-detr", "photos", f"{SMALL} --recipe kad-detr --epochs 4"),
-        Row("fast", "photos", f"{SMALL} --recipe fast --epochs 4", 3),
+        Row("fast", "photos", f"{SMALL} --recipe fast --epochs 4 --set runtime.score_every=4", 3),
+        Row("fast, untrained", "photos", f"{SMALL} --recipe fast --steps 0"),
     ],
     "active-ablation": _variants(
         "held-out-active",
@@ -99,10 +99,19 @@ TABLES = {
             "fast": "",
             "a new head": "--set student.kind=detr",
             "IoU targets": "--set loss.quality=true",
-            "a step schedule": STEP_SCHEDULE,
+            "warm-up and cosine decay": COSINE,
             "no training": "--steps 0",
         },
     ),
+    "papers": [
+        Row("doq", "vcoco-light", f"{SMALL} --recipe doq --epochs 12"),
+        *_variants(
+            "photos-light",
+            f"{SMALL} --recipe kad-detr --epochs 4",
+            1,
+            {"kad-detr": "", "no teacher": ALONE, "untrained": "--steps 0"},
+        ),
+    ],
     "teacher": [
         Row("QPIC", "demo", ALONE, 3),
         Row("QPIC, teacher and CCS", "demo", "", 3),

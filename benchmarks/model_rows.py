@@ -6,13 +6,17 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import psutil
 import torch
+from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_map_only
 
+from oraq.hardware import uses_bf16
 from oraq.recipe import load_config
 from oraq.stream.batches import Steps
 from oraq.stream.dataset import Dataset
@@ -22,6 +26,9 @@ from oraq.weights.model_file import ModelInfo, save_model
 from oraq.weights.start import load_start
 from stand_in import build_stand_in
 from steps import Bench
+
+HAS_BF16 = uses_bf16("auto", torch.device("cpu"))
+PRODUCTS = {"convolution", "convolution_backward", "mm", "addmm", "bmm"}
 
 
 def seconds(action: Callable[[], object]) -> float:
@@ -53,8 +60,22 @@ def _steps(manifest: Path, count: int, *changes: str) -> str:
 
 
 def training(hico: Path) -> Iterator[str]:
-    for change, count in (("precision=bf16", 40), ("precision=fp32", 16), ("fast_path=false", 10)):
-        yield f"{change}: {_steps(built(hico), count, change)}"
+    for change, count in (("precision=bf16", 24), ("precision=fp32", 24), ("fast_path=false", 10)):
+        if "bf16" in change and not HAS_BF16:
+            yield f"{change}: not measured, since this CPU lacks bf16"
+        else:
+            yield f"{change}: {_steps(built(hico), count, change)}"
+
+
+class _AsIfBf16(TorchDispatchMode):
+    """What bf16 hardware computes, on a CPU without it: sums in float32, rounded at the end."""
+
+    def __torch_dispatch__(self, operator: Any, _: Any, given: Any = (), named: Any = None) -> Any:
+        is_product = operator.overloadpacket.__name__ in PRODUCTS
+        if not (is_product and given[0].dtype == torch.bfloat16):
+            return operator(*given, **(named or {}))
+        result = operator(*tree_map_only(Tensor, Tensor.float, given), **(named or {}))
+        return tree_map_only(Tensor, Tensor.bfloat16, result)
 
 
 def precision(hico: Path) -> Iterator[str]:
@@ -63,10 +84,12 @@ def precision(hico: Path) -> Iterator[str]:
     for name in ("fp32", "bf16"):
         bench = Bench(built(hico), {"batch_size": 2, "image_size": 384, "precision": name})
         load_start(bench.trainer.student, bench.plan.config)
-        with bench.fed(list(range(100))) as steps:
+        emulated = name == "bf16" and not HAS_BF16
+        with bench.fed(list(range(100))) as steps, _AsIfBf16() if emulated else nullcontext():
             losses = [sum(bench.trainer.step(*step).read()[0].values()) for step in steps]
         curves.append(torch.tensor(losses).view(5, -1).mean(dim=1))
-        yield f"{name}, in spans of 20 steps: {', '.join(f'{loss:.2f}' for loss in curves[-1])}"
+        means = ", ".join(f"{loss:.2f}" for loss in curves[-1])
+        yield f"{name}{', emulated' * emulated}, in spans of 20 steps: {means}"
     yield f"they differ by {(curves[1] / curves[0] - 1).abs().max():.1%} at most"
 
 

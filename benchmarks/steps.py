@@ -5,7 +5,7 @@ The weights are random, which changes no timing, and so nothing is downloaded.
 
 import argparse
 import json
-import resource
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +26,12 @@ from oraq.training.ranks import Ranks
 from oraq.training.setup import build_learner, compile_layers
 from oraq.training.trainer import Trainer
 from oraq_data.settings import parse_assignments
+
+
+def _peak_memory() -> int:
+    """Not getrusage's, which starts at the peak of the process that started this one."""
+    (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return 1024 * int(kibibytes)
 
 
 class Bench:
@@ -62,11 +68,7 @@ class Bench:
                 report = self.trainer.step(number, step)
             took = self._now() - warm
         images = count * self.plan.config.batch_size
-        in_use = (
-            torch.cuda.max_memory_allocated()
-            if on_gpu
-            else resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-        )
+        in_use = torch.cuda.max_memory_allocated() if on_gpu else _peak_memory()
         return {
             "images_per_second": images / took,
             "data_wait": waited / took,

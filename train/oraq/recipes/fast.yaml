@@ -4,7 +4,7 @@ student: {dropout: 0}
 teacher: {enabled: false}
 stitch: {probability: 0}
 loss: {focal_gamma: 0}
-optimizer: {lr: 0.0003, warmup: 0.03, drop_at: null, backbone_factor: 0.03, detector_factor: 0.1}
+optimizer: {lr: 0.0003, backbone_factor: 0.03, detector_factor: 0.1}
 hoi:
   student: {kind: paired, decoder_layers: 2, queries: 64}
   loss: {quality: true}
