@@ -60,7 +60,7 @@ def _steps(manifest: Path, count: int, *changes: str) -> str:
 
 
 def training(hico: Path) -> Iterator[str]:
-    for change, count in (("precision=bf16", 24), ("precision=fp32", 24), ("fast_path=false", 10)):
+    for change, count in (("precision=bf16", 120), ("precision=fp32", 48), ("fast_path=false", 10)):
         if "bf16" in change and not HAS_BF16:
             yield f"{change}: not measured, since this CPU lacks bf16"
         else:

@@ -13,7 +13,7 @@ from oraq.stream.workers import loading
 from oraq.tensors import Tree, map_tensors, tensors_in
 from oraq.training.ranks import Ranks
 
-CPU_PIXELS = 1.1e6  # of a micro-batch: one image of the paper's largest size
+CPU_PIXELS = 2.2e6  # of a micro-batch in bf16: two images of the paper's largest size
 GPU_BYTES_A_PIXEL = 4000  # generous for a ResNet-101 in bf16, with its graphs
 
 
@@ -25,10 +25,10 @@ def _pixel_budget(config: Config, device: torch.device, bf16: bool) -> float:
     heavier = (4 if config.student.kind == "dino" else 1) * (
         4 if "swin" in config.student.backbone else 1
     )
-    if device.type == "cpu":
-        return CPU_PIXELS / heavier
-    memory = torch.cuda.get_device_properties(device).total_memory
-    return float(memory / GPU_BYTES_A_PIXEL / heavier / (1 if bf16 else 2))
+    pixels = CPU_PIXELS
+    if device.type == "cuda":
+        pixels = torch.cuda.get_device_properties(device).total_memory / GPU_BYTES_A_PIXEL
+    return pixels / heavier / (1 if bf16 else 2)
 
 
 @contextmanager
