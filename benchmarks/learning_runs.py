@@ -15,6 +15,7 @@ FIRST_SEED = 42
 HEADLINES = ("role_map", "map", "ap50")
 
 SMALL = "--image-size 384 --batch-size 4"
+ACTIVE = f"{SMALL} --recipe fast --epochs 4 --set runtime.score_every=4"
 ALONE = "--set teacher.enabled=false --set stitch.probability=0"
 COSINE = "--set optimizer.drop_at=null --set optimizer.warmup=0.03"
 
@@ -88,21 +89,32 @@ TABLES = {
         },
     ),
     "active": [
-        Row("fast", "photos", f"{SMALL} --recipe fast --epochs 4 --set runtime.score_every=4", 3),
+        Row("fast", "photos", ACTIVE, 3),
         Row("fast, untrained", "photos", f"{SMALL} --recipe fast --steps 0"),
     ],
-    "active-ablation": _variants(
-        "held-out-active",
-        f"{SMALL} --recipe fast --epochs 4 --set runtime.score_every=4",
-        1,
-        {
-            "fast": "",
-            "a new head": "--set student.kind=detr",
-            "IoU targets": "--set loss.quality=true",
-            "warm-up and cosine decay": COSINE,
-            "no training": "--steps 0",
-        },
-    ),
+    "active-ablation": [
+        *_variants(
+            "held-out-active",
+            ACTIVE,
+            3,
+            {
+                "fast": "",
+                "a new head": "--set student.kind=detr",
+                "fast, one epoch": "--epochs 1",
+                "a new head, one epoch": "--epochs 1 --set student.kind=detr",
+            },
+        ),
+        *_variants(
+            "held-out-active",
+            ACTIVE,
+            1,
+            {
+                "IoU targets": "--set loss.quality=true",
+                "warm-up and cosine decay": COSINE,
+                "no training": "--steps 0",
+            },
+        ),
+    ],
     "papers": [
         Row("doq", "vcoco-light", f"{SMALL} --recipe doq --epochs 12"),
         *_variants(
