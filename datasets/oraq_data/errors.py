@@ -4,9 +4,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from oraq_data.secrets import redact
+
 
 class OraqError(Exception):
     """A problem that the user can mend. Its message names the cause and the next step."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(redact(message))
 
 
 @contextmanager
@@ -15,4 +20,4 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except (OraqError, OSError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit(f"error: {redact(str(error))}")

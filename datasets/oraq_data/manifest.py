@@ -11,7 +11,7 @@ from oraq_data.settings import Settings
 from oraq_data.vocabulary import Vocabulary
 
 # Covers the manifest and every file that it lists.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class File(Settings):
@@ -30,7 +30,9 @@ class File(Settings):
 class Split(Settings):
     images: int
     labels: str  # the label source, as results record it
-    truth: File | None = None  # what `oraq_data.scoring.load_scorer` reads; None for training
+    truth: File | None = None  # a packed `Truth`; None for training
+    # Counts that a reader of its scores must know, such as `also_in_train`. Results repeat them.
+    caveats: dict[str, int] = {}
 
 
 class Manifest(Settings):

@@ -13,7 +13,7 @@ import numpy as np
 from oraq_data.card import load_card
 from oraq_data.detections import Detections
 from oraq_data.errors import OraqError
-from oraq_data.files import replacing, write_file
+from oraq_data.files import write_file, writing
 from oraq_data.scoring.roles import has_role
 from oraq_data.vocabulary import Vocabulary
 
@@ -102,5 +102,5 @@ def _write_matlab(
             rows = np.flatnonzero((found.object == noun) & (found.verb == verb))
             for image in np.unique(column[rows]):
                 cells[position, image] = values[rows[column[rows] == image]]
-        with replacing(folder / f"detections_{noun + 1:02d}.mat") as path, path.open("wb") as file:
+        with writing(folder / f"detections_{noun + 1:02d}.mat") as file:
             savemat(file, {"all_boxes": cells}, do_compression=True)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from oraq_data.card import Card, load_card
 from oraq_data.errors import OraqError
-from oraq_data.files import replacing
+from oraq_data.files import writing
 from oraq_data.settings import read_yaml
 from oraq_data.vocabulary import Vocabulary
 from oraq_pipeline.cache import Cache
@@ -91,9 +91,9 @@ class Build:
 
     def write(self, name: str, table: pa.Table, **notes: Any) -> None:
         """`notes`, such as the model that made the table, go into the file's metadata."""
-        with replacing(self.table_path(name)) as path:
+        with writing(self.table_path(name)) as file:
             noted = table.replace_schema_metadata({"oraq": json.dumps(notes)})
-            pq.write_table(noted, path, compression="zstd")
+            pq.write_table(noted, file, compression="zstd")
 
     def notes(self, table: str) -> Mapping[str, Any]:
         return dict(json.loads(pq.read_schema(self.table_path(table)).metadata[b"oraq"]))

@@ -168,7 +168,7 @@ def test_files_of_another_build_are_reported_by_name(built, manifests, tmp_path,
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "format version 2"),
+        ({"format_version": 99}, "format version 99"),
         ({"dataset": "../x"}, "dataset"),
         *(
             ({"priors": {"path": path, "size": 1, "sha256": "0" * 64}}, "leads outside")

@@ -19,7 +19,7 @@ from oraq.training.ranks import Ranks
 from oraq.weights.model_file import ModelInfo
 from oraq_data.detections import Detections
 from oraq_data.errors import OraqError
-from oraq_data.files import replacing
+from oraq_data.files import writing
 from oraq_data.images import decode_image
 from oraq_data.jsonl import encode, named
 from oraq_data.manifest import Manifest
@@ -102,6 +102,7 @@ def provenance(info: ModelInfo, manifest: Manifest, split: str) -> dict[str, Any
         "split": split,
         "labels": manifest.splits[split].labels,
         "images": manifest.splits[split].images,
+        **manifest.splits[split].caveats,
         "prior_models": info.prior_models,
         "started_from": info.started_from,
     }
@@ -130,7 +131,7 @@ def evaluate(
     found = detect_split(detector, dataset, split, truth.images, Ranks(detector.device), workers)
     assert found is not None
     if detections:
-        with replacing(detections) as path, path.open("wb") as lines:
+        with writing(detections) as lines:
             for rows in np.array_split(np.arange(len(found)), len(found) // 100_000 + 1):
                 lines.write(encode(named(found[rows], truth.images, vocabulary), vocabulary))
     if official and export:

@@ -18,7 +18,7 @@ from oraq.stream.workers import loading
 from oraq.tensors import Outputs
 from oraq_data.drawing import caption, draw_labels
 from oraq_data.errors import OraqError
-from oraq_data.files import replacing
+from oraq_data.files import writing
 from oraq_data.images import SUFFIXES, read_image
 from oraq_data.jsonl import Detection, encode, named
 from oraq_data.progress import progress
@@ -68,8 +68,7 @@ def predict(
     vocabulary, count, failures = detector.info.vocabulary, 0, []
     workers = default_workers(detector.device) if len(images) > 16 else 0
     with (
-        replacing(out) as scratch,
-        scratch.open("wb") as lines,
+        writing(out) as lines,
         loading(partial(_read, detector), list(images.values()), workers, pin=False) as loaded,
         progress("Predicting", len(images)) as advance,
     ):

@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 from oraq_data.errors import OraqError
-from oraq_data.files import replacing
+from oraq_data.files import writing
 from oraq_data.images import IMAGENET_STATISTICS
 from oraq_pipeline.build import Build, Vectors
 from oraq_pipeline.cache import sha256
@@ -40,7 +40,7 @@ def find_weights(build: Build) -> Path:
         return Path(settings.weights).absolute()
     path = build.cache.path("places365", settings.sha256, suffix=".pth")
     if not path.exists():
-        with replacing(path) as scratch, scratch.open("wb") as file:
+        with writing(path) as file:
             try:
                 with urllib.request.urlopen(settings.weights, timeout=30) as response:
                     shutil.copyfileobj(response, file)
@@ -49,7 +49,7 @@ def find_weights(build: Build) -> Path:
                     f"Places365 could not be downloaded from {settings.weights}: {error}. {way_out}"
                 ) from None
             file.flush()
-            if (found := sha256(scratch)) != settings.sha256:
+            if (found := sha256(Path(file.name))) != settings.sha256:
                 raise OraqError(
                     f"The download from {settings.weights} has the SHA-256 {found}, not "
                     f"{settings.sha256}. {way_out}"

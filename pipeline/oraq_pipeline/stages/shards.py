@@ -13,7 +13,7 @@ from typing import Any
 import pyarrow as pa
 
 from oraq_data.errors import OraqError
-from oraq_data.files import remove_partial, replacing
+from oraq_data.files import remove_partial, writing
 from oraq_data.images import open_image
 from oraq_data.tables import INDEX
 from oraq_pipeline.build import Build
@@ -71,8 +71,7 @@ def _write(media: Media, folder: Path, rows: Sequence[Row]) -> tuple[list[Row], 
 
     path, offsets = folder / rows[0]["file"], []
     with (
-        replacing(path) as scratch,
-        scratch.open("wb", buffering=2**20) as file,
+        writing(path) as file,
         TarWriter(file, user="", group="", mtime=0, encoder=False) as writer,
     ):
         for row in rows:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from oraq_data.files import replacing, write_file
+from oraq_data.files import write_file, writing
 
 TENSORBOARD_EVERY = 10  # steps
 
@@ -67,5 +67,5 @@ class Journal:
         for axes in (losses, scores):
             if axes.lines:
                 axes.legend()
-        with replacing(self.path.with_name("curves.png")) as path:
-            figure.savefig(path, format="png")
+        with writing(self.path.with_name("curves.png")) as file:
+            figure.savefig(file, format="png")
