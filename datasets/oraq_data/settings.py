@@ -49,7 +49,8 @@ class _Loader(yaml.CSafeLoader):
 
     def construct_truth(self, node: yaml.ScalarNode) -> bool | str:
         """As in YAML 1.2, which DVC reads, `no` and `on` are words. Flags still accept them."""
-        return {"true": True, "false": False}.get(node.value.lower(), node.value)
+        word: str = node.value
+        return word.lower() == "true" if word.lower() in ("true", "false") else word
 
 
 _Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_truth)
@@ -116,7 +117,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested settings under dotted keys."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         if isinstance(value, Mapping):
             flat |= flatten(value, f"{prefix}{key}.")
