@@ -1,5 +1,7 @@
 """The manifest: all that passes from the pipeline to training."""
 
+import hashlib
+import os
 from pathlib import Path
 from typing import Any, Self
 
@@ -7,6 +9,7 @@ from pydantic import Field, field_validator
 
 from oraq_data.errors import OraqError
 from oraq_data.files import check_version, leads_outside, read_json
+from oraq_data.progress import console
 from oraq_data.settings import Settings
 from oraq_data.vocabulary import Vocabulary
 
@@ -25,6 +28,15 @@ class File(Settings):
         if leads_outside(path) or ":" in path:
             raise ValueError(f"{path!r} leads outside the dataset's folder")
         return path
+
+    def is_in(self, folder: Path, *, checksum: bool) -> bool:
+        path = folder / self.path
+        if not path.is_file() or path.stat().st_size != self.size:
+            return False
+        if not checksum:
+            return True
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
 
 
 class Split(Settings):
@@ -65,3 +77,33 @@ class Manifest(Settings):
             raise OraqError(f"{path} is not an Oraq manifest. `dvc repro` writes one.")
         check_version(path, content["format_version"], FORMAT_VERSION)
         return cls.checked(content, str(path))
+
+    @property
+    def files(self) -> list[File]:
+        truths = [split.truth for split in self.splits.values() if split.truth]
+        return [self.index, self.annotations, self.priors, *truths, *self.shards]
+
+    def is_in(self, folder: Path) -> bool:
+        """Whether `folder` holds this build. Shards are too large to hash, so sizes must do."""
+        shards = {shard.path for shard in self.shards}
+        return all(file.is_in(folder, checksum=file.path not in shards) for file in self.files)
+
+    def usual_folder(self, path: Path) -> Path:
+        return Path(os.path.normpath(path.parent / self.root))
+
+    def kept_folder(self, path: Path) -> Path:
+        """Where the pipeline links this build's files, so that they outlive a failed rebuild."""
+        listed = "".join(f"{file.path} {file.sha256}\n" for file in self.files)
+        key = hashlib.sha256(listed.encode()).hexdigest()[:16]
+        return self.usual_folder(path).parent / "cache" / "builds" / f"{self.dataset}-{key}"
+
+    def folder(self, path: Path) -> Path:
+        """The folder to read the build from. `path` is this manifest's file."""
+        usual, kept = self.usual_folder(path), self.kept_folder(path)
+        if not kept.is_dir() or self.is_in(usual):
+            return usual
+        console.print(
+            f"{usual} no longer matches {path}, as after a `dvc repro` that did not finish. "
+            f"Reading the last finished build, from {kept}."
+        )
+        return kept
