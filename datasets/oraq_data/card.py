@@ -15,6 +15,7 @@ from oraq_data.vocabulary import Task, Vocabulary, phrase
 CARDS = Path(__file__).with_name("cards")
 
 Protocol = Literal["hico", "vcoco", "hoia", "coco"]
+BoxFrame = Literal["displayed", "stored"]
 PriorsPreset = Literal["full", "doq", "light", "none"]
 
 
@@ -49,8 +50,9 @@ class Card(Settings):
     priors: PriorsPreset = "doq"
     settings: dict[str, dict[str, Any]] = {}  # what the papers change here, by recipe or "*"
     test_images_in_coco: bool = False
-    # Which frame the boxes of an EXIF-rotated photograph are in, where nothing else tells.
-    box_frame: Literal["displayed", "stored"] = "displayed"
+    # The frame of the boxes on an EXIF-rotated photograph: always, and where nothing else tells.
+    box_frame: BoxFrame | None = None
+    usual_box_frame: BoxFrame | None = None
     drawn: dict[str, PositiveInt] = {}  # images a split, for the datasets that Oraq draws
 
     objects: Classes = {}  # empty: the names that the labels use

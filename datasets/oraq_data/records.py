@@ -19,6 +19,10 @@ class Label(NamedTuple):
     # What scorers treat apart: a crowd region, or a pair whose subject is not a person.
     irregular: bool = False
 
+    @property
+    def boxes(self) -> list[Box]:
+        return [box for box in (self.human_box, self.object_box) if box]
+
 
 @dataclass(slots=True)
 class Record:
@@ -28,6 +32,11 @@ class Record:
     size: tuple[int, int] | None = None  # width and height, where the labels state them
     member: str | None = None  # the image's name in the zip
     frame: int | None = None  # its number in the video
+    id: str | None = None  # the labels' own id of the image, by which result files call it
+
+    @property
+    def boxes(self) -> list[Box]:
+        return [box for label in self.labels for box in label.boxes]
 
 
 class Problem(NamedTuple):
@@ -37,6 +46,7 @@ class Problem(NamedTuple):
     kind: str
     detail: str
     fatal: bool = False
+    readable: bool = False  # the label can still be scored against
 
 
 def into_pairs(relations: Iterable[Label]) -> list[Label]:

@@ -4,7 +4,7 @@ task: hoi
 protocol: hico
 recipe: doq
 priors: doq
-box_frame: stored
+usual_box_frame: stored
 # The usual JSON counts training boxes from 0 but leaves test boxes as the .mat has them.
 splits:
   train:

@@ -4,7 +4,7 @@ task: hoi
 protocol: vcoco
 recipe: doq
 priors: doq
-box_frame: stored
+usual_box_frame: stored
 test_images_in_coco: true
 settings:
   # The official scorer takes every query's every verb.

@@ -6,8 +6,11 @@ from pathlib import Path
 from oraq_data.card import Card
 from oraq_data.errors import OraqError
 from oraq_data.readers import coco, doh, ego4d, hico, pairs, vcoco, visor
+from oraq_data.readers.problems import check_problems
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import Record
+
+__all__ = ["check_problems", "locate", "read_records"]
 
 READERS: dict[str, Callable[[SplitFiles], Iterable[Record]]] = {
     "pairs": pairs.read,

@@ -34,7 +34,7 @@ def read(files: SplitFiles) -> Iterator[Record]:
                 raise ValueError(f"another image has its id, {image_id}")
             listed.add(image_id)
             labels = [label(box) for box in within_limit(boxes.get(image_id, []))]
-            yield Record(name, files.path(name), labels, stated_size(image))
+            yield Record(name, files.path(name), labels, stated_size(image), id=image_id)
     for image_id in sorted(boxes.keys() - listed):
         with files.entry(f"image id {image_id}"):
             raise ValueError("annotations point to it, but it is not among the images")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from oraq_data.card import Card, Source
+from oraq_data.card import BoxFrame, Card, Source
 from oraq_data.errors import OraqError
 from oraq_data.files import leads_outside, read_json
 from oraq_data.records import Box, Problem
@@ -27,6 +27,7 @@ class SplitFiles:
     extra: list[Path]
     images: Path
     problems: list[Problem] = field(default_factory=list)
+    tool_frame: BoxFrame | None = None  # where the labels name the tool that made them
 
     def __post_init__(self) -> None:
         self._folder = Path(os.path.relpath(self.images, self.root)).as_posix()

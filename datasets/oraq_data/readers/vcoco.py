@@ -51,7 +51,8 @@ def read(files: SplitFiles) -> Iterator[Record]:
         name = scene.image["file_name"]
         with files.entry(name):
             labels = into_pairs(_relations(files, scene))
-            yield Record(name, files.path(name), labels, stated_size(scene.image))
+            image_id = str(int(scene.image["id"]))
+            yield Record(name, files.path(name), labels, stated_size(scene.image), id=image_id)
 
 
 def _relations(files: SplitFiles, scene: Scene) -> Iterator[Label]:

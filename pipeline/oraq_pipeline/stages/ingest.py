@@ -14,23 +14,23 @@ import pyarrow as pa
 
 from oraq_data.errors import OraqError
 from oraq_data.files import write_file
-from oraq_data.images import SUFFIXES, decode_image, open_image
+from oraq_data.fitting import fit_labels, hide_unseen, note_frame
+from oraq_data.frames import Frame, choose_frames
+from oraq_data.images import PICTURE_SUFFIXES, Header, decode_image, read_header
 from oraq_data.progress import console
-from oraq_data.readers import locate, read_records
+from oraq_data.readers import check_problems, locate, read_records
 from oraq_data.readers.split import SplitFiles
-from oraq_data.records import Problem, Record, refuse
+from oraq_data.records import Problem, Record
 from oraq_data.scoring.truth import Truth
 from oraq_data.tables import ANNOTATIONS
 from oraq_data.vocabulary import Vocabulary
 from oraq_pipeline.build import Build
 from oraq_pipeline.cache import fingerprint, sha256
 from oraq_pipeline.cluster import chunks, run_tasks
-from oraq_pipeline.fitting import Frame, fit_labels, hide_unseen, label_frame
 from oraq_pipeline.media import Media
 
-VERSION = 1
-ORIENTATION = 0x0112  # the EXIF tag
-MEDIA = SUFFIXES | {".zip", ".mp4"}
+VERSION = 2
+MEDIA = PICTURE_SUFFIXES | {".zip", ".mp4"}
 
 IMAGES = pa.schema(
     {
@@ -52,8 +52,7 @@ PROBLEMS = pa.schema(dict.fromkeys(("split", "image", "kind", "detail"), pa.stri
 
 
 class Checked(NamedTuple):
-    stored_size: tuple[int, int]
-    orientation: int
+    header: Header
     size: int
     crc32: int
 
@@ -95,12 +94,14 @@ def run(build: Build) -> None:
     }
 
     checks = iter(_check_all(build, everything))
-    kept = [
-        (split.name, *usable)
-        for split, its_records in zip(splits, records, strict=True)
-        for record in its_records
-        if (usable := _admit(split, record, next(checks)))
-    ]
+    kept = []
+    for split, its_records in zip(splits, records, strict=True):
+        its_checks = [next(checks) for _ in its_records]
+        headers = [None if isinstance(check, str) else check.header for check in its_checks]
+        frames = choose_frames(split, its_records, headers)
+        for entry in zip(its_records, frames, its_checks, strict=True):
+            if usable := _admit(split, *entry):
+                kept.append((split.name, *usable))
     _note_missing_classes(splits, kept, vocabulary)
     _report(build, splits)
     for split in splits:
@@ -108,11 +109,17 @@ def run(build: Build) -> None:
             raise OraqError(f"The {split.name} split has no usable image in {split.description}.")
 
     images = pa.Table.from_pylist([_image_row(n, *entry) for n, entry in enumerate(kept)], IMAGES)
-    build.write("images", images, labels={split.name: split.description for split in splits})
+    bad = {s.name: len({p.image for p in s.problems if p.fatal}) for s in splits}
+    caveats = {name: {"bad_records": bad[name]} for name in truths if bad[name]}
+    labels = {split.name: split.description for split in splits}
+    build.write("images", images, labels=labels, caveats=caveats)
     build.write("annotations", _annotations([record for _, record, *_ in kept], vocabulary))
     write_file(build.folder / "vocabulary.json", vocabulary.model_dump_json())
     for name, truth in truths.items():
         write_file(build.folder / "truth" / f"{name}.npz", truth.to_bytes())
+    for path in (build.folder / "truth").glob("*.npz"):
+        if path.stem not in truths:
+            path.unlink()
 
 
 def _check_all(build: Build, records: list[Record]) -> list[Checked | str]:
@@ -151,21 +158,21 @@ def _check_image(media: Media, record: Record) -> Checked | str:
         content = media.read({"path": record.path, "member": record.member, "frame": record.frame})
         # At an eighth of the size, a JPEG's every byte is still read.
         decode_image(content, apply_exif=False, at_least=1)
-        header = open_image(content)
+        header = read_header(content)
     except OraqError as error:
         return str(error)
-    orientation = header.getexif().get(ORIENTATION, 1)
-    return Checked(header.size, orientation, len(content), zlib.crc32(content))
+    return Checked(header, len(content), zlib.crc32(content))
 
 
 def _admit(
-    split: SplitFiles, record: Record, check: Checked | str
+    split: SplitFiles, record: Record, frame: Frame | None, check: Checked | str
 ) -> tuple[Record, Frame, Checked] | None:
     if isinstance(check, str):
         split.problems.append(Problem(record.name, "bad image", check, fatal=True))
         return None
     with split.entry(record.name):
-        frame = label_frame(split, record, check.stored_size, check.orientation)
+        assert frame
+        note_frame(split, record, frame, check.header)
         record.labels = fit_labels(split, record, frame)
         return (record, frame, check) if hide_unseen(split, record) else None
     return None
@@ -186,12 +193,8 @@ def _report(build: Build, splits: list[SplitFiles]) -> None:
     rows = [{"split": s.name, **problem._asdict()} for s in splits for problem in s.problems]
     build.write("problems", pa.Table.from_pylist(rows, PROBLEMS))
     listed = f"`oraq-pipeline inspect {build.name} problems` lists them"
-    if not build.settings.ingest.skip_bad:
-        refuse(
-            (problem for split in splits for problem in split.problems),
-            f"{listed}. Mend them, or leave them out: "
-            f"set {build.setting('ingest.skip_bad')} to true.",
-        )
+    how_to_skip = f"set {build.setting('ingest.skip_bad')} to true. {listed}"
+    check_problems(splits, build.settings.ingest.skip_bad, how_to_skip)
     if counts := Counter(row["kind"] for row in rows):
         summary = ", ".join(f"{kind} ({count:,})" for kind, count in counts.items())
         console.print(f"Skipped, repaired or noted: {summary}. {listed}.")

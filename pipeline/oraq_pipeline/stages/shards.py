@@ -7,7 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
+from math import ceil
 from pathlib import Path
+from tarfile import BLOCKSIZE, RECORDSIZE
 from typing import Any
 
 import pyarrow as pa
@@ -20,7 +22,7 @@ from oraq_pipeline.build import Build
 from oraq_pipeline.cluster import run_tasks
 from oraq_pipeline.media import Media
 
-VERSION = 1
+VERSION = 2
 SHARD_BYTES = 64 * 2**20
 LABEL_COLUMNS = ["human_box", "object_box", "object", "verbs"]
 
@@ -57,12 +59,15 @@ def _deal(rows: list[Row], split: str) -> Iterator[list[Row]]:
     shard: list[Row] = []
     size = number = 0
     for row in members:
-        if shard and size + row["size"] > SHARD_BYTES:
+        # The image and its JSON each have a header, and fill whole blocks.
+        packed = sum(BLOCKSIZE * (1 + ceil(n / BLOCKSIZE)) for n in (row["size"], len(row["json"])))
+        # A tar ends with two empty blocks, and is padded to a whole record.
+        if shard and ceil((size + packed + 2 * BLOCKSIZE) / RECORDSIZE) * RECORDSIZE > SHARD_BYTES:
             yield shard
             shard, size, number = [], 0, number + 1
         row["file"] = f"{split}-{number:05d}.tar"
         shard.append(row)
-        size += row["size"]
+        size += packed
     yield shard
 
 

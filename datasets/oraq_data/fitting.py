@@ -1,55 +1,23 @@
 """Fitting a record's labels to its picture. Whatever is repaired or dropped is noted."""
 
-from typing import NamedTuple
-
+from oraq_data.frames import SLACK, Frame, probe_frames, same_shape
+from oraq_data.images import Header
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import Box, Label, Problem, Record
 
-# Labels that count from 1, or were rounded, pass the picture's edge by this much.
-SLACK = 2
+__all__ = ["Frame", "fit_labels", "hide_unseen", "note_frame", "probe_frames"]
 
 
-class Frame(NamedTuple):
-    """The picture as the annotator saw it."""
-
-    width: int
-    height: int
-    apply_exif: bool
-
-
-def _boxes(label: Label) -> list[Box]:
-    return [box for box in (label.human_box, label.object_box) if box]
-
-
-def label_frame(
-    split: SplitFiles, record: Record, stored: tuple[int, int], orientation: int
-) -> Frame:
-    """Some tools label a rotated photograph as displayed, and others as stored.
-
-    The stated size tells which; failing that, which frame holds the boxes; and then the card.
-    """
-    frames = [Frame(*stored, apply_exif=False)]
-    if orientation in range(2, 9):
-        displayed = Frame(*(stored[::-1] if orientation >= 5 else stored), apply_exif=True)
-        frames.insert(int(split.card.box_frame == "stored"), displayed)
-
-    def holds(frame: Frame) -> bool:
-        if record.size:
-            return abs(record.size[0] * frame.height / (record.size[1] * frame.width) - 1) < 0.02
-        boxes = (box for label in record.labels for box in _boxes(label))
-        return all(b[2] <= frame.width + SLACK and b[3] <= frame.height + SLACK for b in boxes)
-
-    frame = next(filter(holds, frames), frames[0]) if len(frames) > 1 else frames[0]
-    if len(frames) > 1:
-        detail = f"its boxes are taken as {'displayed' if frame.apply_exif else 'stored'}"
-        split.problems.append(Problem(record.name, "EXIF rotation", detail))
-    if record.size and record.size != frame[:2]:
-        sizes = "its labels state {}×{} pixels, but it has {}×{}".format(*record.size, *frame[:2])
-        if not holds(frame):
+def note_frame(split: SplitFiles, record: Record, frame: Frame, header: Header) -> None:
+    if header.orientation != 1 and not frame.apply_exif and not split.card.box_frame:
+        split.problems.append(
+            Problem(record.name, "EXIF rotation", "its boxes are taken as stored")
+        )
+    if record.size and record.size not in (header.size, header.displayed_size):
+        sizes = "its labels state {}×{} pixels, but it has {}×{}".format(*record.size, *header.size)
+        if not any(same_shape(record.size, size) for size in (header.size, header.displayed_size)):
             raise ValueError(sizes)
         split.problems.append(Problem(record.name, "other size", f"{sizes}: it is scaled to fit"))
-        return Frame(*record.size, frame.apply_exif)
-    return frame
 
 
 def fit_labels(split: SplitFiles, record: Record, frame: Frame) -> list[Label]:
@@ -74,7 +42,7 @@ def fit_labels(split: SplitFiles, record: Record, frame: Frame) -> list[Label]:
     for label in record.labels:
         verbs = tuple(dict.fromkeys(label.verbs))
         inside = Label(clip(label.human_box), clip(label.object_box), label.object, verbs)
-        if any(x2 <= x1 or y2 <= y1 for x1, y1, x2, y2 in _boxes(inside)):
+        if any(x2 <= x1 or y2 <= y1 for x1, y1, x2, y2 in inside.boxes):
             note("empty box", f"a label of {label.object or 'an object'} has a box without area")
         elif label.irregular and split.card.task == "active":
             note("crowd", "a crowd region is neither trained on nor scored")
