@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
+from oraq_data.fonts import runs
 from oraq_data.records import Label
 
 PALETTE = ("#d7263d", "#1b6ed6", "#13884f", "#c2570c", "#8e3bc4", "#0b8793", "#c2187a", "#6b6b12")
@@ -21,7 +22,7 @@ def draw_labels(
     zoom = max(1.0, at_least / max(image.size))
     canvas = image.resize((round(image.width * zoom), round(image.height * zoom)))
     pen, unit = ImageDraw.Draw(canvas), max(1, round(max(canvas.size) / 320))
-    font = ImageFont.load_default(size=max(11, round(max(canvas.size) / 45)))
+    font_size = max(11, round(max(canvas.size) / 45))
     anchors = []
     for number, label in enumerate(labels):
         colour = PALETTE[number % len(PALETTE)]
@@ -38,14 +39,19 @@ def draw_labels(
     # Captions come last, so that no line crosses them, and each steps below those in its way.
     taken: list[tuple[float, float, float, float]] = []
     for (x, y, colour), text in zip(anchors, captions, strict=True):
-        width, height = pen.textlength(text, font) + 4, font.getbbox("Ag")[3] + 2
+        pieces = runs(text, font_size)
+        width = sum(font.getlength(piece) for piece, font in pieces) + 4
+        height = round(1.4 * font_size)
         x, y = max(0, min(x, canvas.width - width)), max(0, y - height)
         while any(x < r and lt < x + width and y < b and t < y + height for lt, t, r, b in taken):
             y += height
         if text:
             taken.append((x, y, x + width, y + height))
             pen.rectangle(taken[-1], fill=colour)
-            pen.text((x + 2, y), text, fill="white", font=font)
+        for piece, font in pieces:
+            # Fonts differ in height, so the pieces share a baseline.
+            pen.text((x + 2, y + 1.05 * font_size), piece, fill="white", font=font, anchor="ls")
+            x += font.getlength(piece)
     return canvas
 
 
