@@ -4,8 +4,11 @@ import argparse
 import re
 import sys
 import tempfile
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch.profiler import ProfilerActivity, profile
@@ -19,36 +22,64 @@ GRAPHS = {"runtime.cuda_graphs": True}
 FUSED = {**GRAPHS, "runtime.cudnn_fusion": True}
 COMPILED = {**GRAPHS, "runtime.compile": True}
 RESIZED = {**FUSED, "runtime.device_resize": True}
+LOSS_TOLERANCE, GRADIENT_TOLERANCE = 0.05, 0.5
 STUDENTS = ("doq", "doq-cdn", "doq-hotr", "kad-detr", "kad")
 
 
-def losses(manifest: Path, recipe: str, changes: dict[str, Any]) -> torch.Tensor:
+class Outcome(NamedTuple):
+    losses: torch.Tensor
+    gradients: dict[str, torch.Tensor]  # by module
+
+
+def outcome(manifest: Path, recipe: str, changes: dict[str, Any]) -> Outcome:
     """Of three batches, twice over: the second time, a graph replays with other inputs between."""
     bench = Bench(manifest, {**EXACT, "runtime.workers": 0, **changes}, recipe)
+    found, losses = bench.trainer.gradients, []
     with bench.fed([0, 1, 2] * 2) as steps:
-        reports = [bench.trainer.step(*step).read() for step in steps]
-    return torch.tensor([sum(terms.values()) for terms, _, _ in reports])
+        for step in steps:
+            bench.trainer.accumulate(*step)
+            losses.append(found.tallies.sum().item())
+        by_module = defaultdict(list)
+        for name, parameter in found.parameters.items():
+            by_module[".".join(name.split(".")[:2])].append(parameter.grad.flatten().cpu())
+    return Outcome(torch.tensor(losses), {k: torch.cat(v) for k, v in by_module.items()})
 
 
-def check(title: str, found: torch.Tensor, expected: torch.Tensor, tolerance: float) -> bool:
-    gap = ((found - expected).abs() / expected).max().item()
-    verdict = "ok" if gap < tolerance else "FAIL"
-    print(f"{verdict}: {title}: losses differ by {gap:.3%}, of {tolerance:.0%} allowed")
-    return gap < tolerance
+def check(title: str, run: Callable[[], Outcome], expected: Outcome) -> bool:
+    try:
+        found = run()
+    except Exception as error:  # one variant's failure must not end the others
+        print(f"FAIL: {title}: {error!r}")
+        return False
+    loss_gap = ((found.losses - expected.losses).abs() / expected.losses).max().item()
+    gaps = {
+        name: ((found.gradients[name] - gradient).norm() / gradient.norm()).nan_to_num(9).item()
+        for name, gradient in expected.gradients.items()
+        if gradient.any()
+    }
+    worst = max(gaps, key=gaps.__getitem__)
+    passed = loss_gap < LOSS_TOLERANCE and gaps[worst] < GRADIENT_TOLERANCE
+    print(
+        f"{'ok' if passed else 'FAIL'}: {title}: losses differ by {loss_gap:.2%}, "
+        f"and the gradient of {worst} by {gaps[worst]:.0%}"
+    )
+    return passed
 
 
 def check_all(hico: Path, active: Path, with_compile: bool) -> bool:
     passed = True
     for recipe in STUDENTS:
         manifest = active if recipe.startswith("kad") else hico
-        exact = losses(manifest, recipe, {"precision": "fp32"})
+        exact = outcome(manifest, recipe, {"precision": "fp32"})
         variants = {"bf16": {}, "bf16, graphs and cuDNN's fusion": FUSED}
         if recipe == "doq":
             variants["the same, resized on the GPU"] = RESIZED
         if with_compile and recipe == "doq":
             variants["bf16, graphs and compiled"] = COMPILED
         for title, changes in variants.items():
-            passed &= check(f"{recipe}, {title}", losses(manifest, recipe, changes), exact, 0.05)
+            passed &= check(
+                f"{recipe}, {title}", partial(outcome, manifest, recipe, changes), exact
+            )
     return passed
 
 

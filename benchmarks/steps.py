@@ -16,7 +16,6 @@ import torch
 
 from oraq.allocation import reuse_memory
 from oraq.hardware import default_device
-from oraq.models.convolution import ConvNorm
 from oraq.recipe import load_config
 from oraq.stream.batches import Step
 from oraq.stream.dataset import Dataset
@@ -39,9 +38,6 @@ class Bench:
         dataset, self.ranks = Dataset(manifest), Ranks(default_device())
         config = load_config(recipe, dataset.manifest.vocabulary.task, None, changes)
         learner = build_learner(config, dataset, self.ranks.device)
-        for module in learner.modules():
-            if isinstance(module, ConvNorm):
-                module.scale.fill_(0.7)  # keeps a random ResNet's activations in range
         self.plan = Plan(dataset, config)
         self.trainer = Trainer(learner, dataset, self.plan.steps_per_epoch, self.ranks)
         if config.runtime.compile:

@@ -1,5 +1,6 @@
 """Reading users' files, and writing ours so that nothing of theirs is lost, nor half of ours."""
 
+import hashlib
 import json
 import os
 import uuid
@@ -38,6 +39,11 @@ def claim(path: Path, kind: str, is_ours: Callable[[Path], bool]) -> Path:
 def first_bytes(path: Path, count: int = 4096) -> bytes:
     with path.open("rb") as file:
         return file.read(count)
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

@@ -52,5 +52,31 @@ def test_detrs_weights_are_checked_and_vcoco_gets_a_row_for_no_object():
     assert torch.equal(vcoco[[*range(80), 81]], hico)
     with pytest.raises(OraqError, match=r"backbone\.stages\.2\.6\..* is missing"):
         started("hico", backbone="resnet101")
-    with pytest.raises(OraqError, match="knows no cigarette"):
-        started("hoia", "doq-hotr")
+
+
+def test_swins_windows_do_not_join_opposite_edges():
+    block = build_backbone("swin-t", pretrained=False).swin.layers[0].blocks[1].eval()
+    x = torch.randn(1, 120, 20, 96)
+    changed = x.clone()
+    changed[:, 0] = torch.randn(20, 96)
+    with torch.no_grad():
+        moved = (block(x) - block(changed)).abs().amax(dim=(0, 2, 3)) > 1e-6
+    assert moved.nonzero().flatten().tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("name", ["resnet18", "resnet101"])
+def test_a_resnet_without_weights_gives_normalised_features(name):
+    images = Images(torch.randint(256, (1, 96, 96, 3), dtype=torch.uint8))
+    with torch.no_grad():
+        assert 0.1 < build_backbone(name, pretrained=False)(images)[-1].std() < 20
+
+
+def test_a_backbone_comes_from_a_file(tmp_path):
+    from torchvision.models import resnet18
+
+    torch.save(saved := resnet18().state_dict(), file := tmp_path / "resnet.pth")
+    changes = {"student": {"backbone": "resnet18", "weights": str(file)}}
+    config = load_config("kad", "active", changes=changes)
+    student = build_student(config.student, Vocabulary(task="active", objects=[]))
+    assert load_start(student, config) is False  # it has not seen COCO
+    assert torch.equal(student.backbone.stem.weight, saved["conv1.weight"])

@@ -4,6 +4,7 @@ import itertools
 import json
 import re
 import shutil
+import threading
 import urllib.request
 
 import pytest
@@ -14,9 +15,11 @@ from oraq.config import RuntimeConfig
 from oraq.recipe import load_config
 from oraq.stream import store
 from oraq.stream.batches import Steps
+from oraq.stream.cache import RecordCache
 from oraq.stream.dataset import Dataset
 from oraq.stream.plan import Plan
 from oraq_data.errors import OraqError
+from oraq_data.files import write_file
 from support import TINY, Handler, free_port, log_of, oraq, serving, settings
 
 
@@ -88,10 +91,12 @@ def test_s3_through_dropped_connections(built, tmp_path, monkeypatch):
 @pytest.fixture
 def web(built):
     class Files(Handler):
-        sent, ranges, drop_every = [], True, 10**9
+        sent, ranges, drop_every, asked = [], True, 10**9, set()
 
         def do_GET(self):
-            path = built[1] / self.path.lstrip("/")
+            name, _, query = self.path.partition("?")
+            self.asked.add((query, self.headers["Authorization"]))
+            path = built[1] / name.lstrip("/")
             if not path.exists():
                 return self.answer(404, b"")
             content, wanted = path.read_bytes(), re.findall(r"\d+", self.headers["Range"] or "")
@@ -126,7 +131,7 @@ def test_an_epoch_fetches_little_and_the_cache_keeps_its_bound(built, web, tmp_p
 
     web.drop_every = 4
     stream_an_epoch(manifest, RuntimeConfig(data_root=web.url, cache_dir=str(cache), cache_gb=1e-4))
-    files = [path for path in cache.rglob("*") if path.is_file()]
+    files = [path for path in cache.rglob("*") if path.name.isdigit()]
     assert 50_000 < sum(path.stat().st_size for path in files) <= 100_000
 
     dataset = Dataset(manifest, RuntimeConfig(data_root=web.url, cache_dir=str(cache)))
@@ -134,6 +139,50 @@ def test_an_epoch_fetches_little_and_the_cache_keeps_its_bound(built, web, tmp_p
     web.sent.clear()
     assert dataset.read([0, 1, 2]) == Dataset(manifest).read([0, 1, 2])
     assert len(web.sent) == 1
+
+
+def test_a_cache_goes_once_no_run_uses_it_and_takes_nothing_else_along(built, web, tmp_path):
+    def cached():
+        return sorted(str(p.relative_to(folder)) for p in folder.glob("*/[!.]*"))
+
+    folder = tmp_path / "shards/demo"
+    for name in ("mine/0", f"{'b' * 64}/0", f"{'b' * 64}/notes"):
+        write_file(folder / name, "")
+    running = RecordCache(folder, "a" * 64)
+    running.write(0, b"in use")
+    runtime = RuntimeConfig(data_root=web.url, cache_dir=str(tmp_path))
+    Dataset(built[0], runtime)
+    assert cached() == [f"{'a' * 64}/0", f"{'b' * 64}/notes", "mine/0"]
+    del running
+    Dataset(built[0], runtime)
+    assert cached() == [f"{'b' * 64}/notes", "mine/0"]
+
+
+def test_a_urls_secrets_reach_the_server_and_nothing_else(built, web, tmp_path, capfd):
+    url = web.url.replace("//", "//alice:SECRET@")
+    remote = {"runtime.data_root": f"{url}/?sig=SECRET", "runtime.cache_dir": str(tmp_path / "c")}
+    assert len(losses(built[0], tmp_path / "run", **remote)) == 6
+    assert web.asked == {("sig=SECRET", "Basic YWxpY2U6U0VDUkVU")}
+    files = [path for path in (tmp_path / "run").rglob("*") if path.is_file()]
+    assert not [path for path in files if b"SECRET" in path.read_bytes()]
+    with pytest.raises(OraqError, match="cannot be read") as refused:
+        Dataset(built[0], RuntimeConfig(data_root=web.url.replace("//", "//SECRET@") + "/x?SECRET"))
+    assert "SECRET" not in str(refused.value) + "".join(capfd.readouterr())
+
+
+def test_a_stalled_server_is_given_up(built, monkeypatch):
+    monkeypatch.setattr(store, "TRY_SECONDS", 0.2)
+    monkeypatch.setattr(store, "GIVE_UP_SECONDS", 0.5)
+    released = threading.Event()
+
+    class Stalled(Handler):
+        def do_HEAD(self):
+            released.wait(600)
+
+    with serving(Stalled) as url:
+        with pytest.raises(OraqError, match=r"cannot be read: \w*Timeout"):
+            Dataset(built[0], RuntimeConfig(data_root=url))
+        released.set()
 
 
 def test_a_server_that_cannot_serve_the_shards_is_named(built, web):

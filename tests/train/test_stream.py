@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageEnhance
 
+import downloads
 from oraq.boxes import corners
 from oraq.models.colours import Colours
 from oraq.recipe import load_config
@@ -24,7 +25,7 @@ from oraq.tensors import Images, map_tensors, tensors_in
 from oraq.training.feed import feeding
 from oraq.training.ranks import Ranks
 from stand_in import build_stand_in
-from support import write_json
+from support import write_json, write_picture
 
 CLASSES = 6
 seeds = st.integers(0, 2**31)
@@ -74,14 +75,18 @@ def painted(tmp_path_factory):
             subsampling=0,
         )
         records.append({"file_name": name, "annotations": boxes, "hoi_annotation": relations})
-    write_json(root / "labels.json", records)
-    split, names = {"format": "pairs", "labels": "labels.json", "images": "."}, ["person", *"abcde"]
+    write_json(root / "train.json", records)
+    write_json(root / "test.json", [downloads.pair_record("test.png")])
+    write_picture(root / "test.png")
+    names = ["person", *"abcde"]
     card = {
         "task": "hoi",
         "objects": names,
         "verbs": names,
         "optional_object": True,
-        "splits": {"train": split, "test": split},
+        "splits": {
+            s: {"format": "pairs", "labels": f"{s}.json", "images": "."} for s in ("train", "test")
+        },
     }
     workspace = tmp_path_factory.mktemp("workspace")
     return Dataset(

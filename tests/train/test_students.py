@@ -10,7 +10,7 @@ from learners import RECIPES, Trial
 from oraq.boxes import iou_and_giou
 from oraq.models import build_student
 from oraq.recipe import load_config
-from oraq.stream.dataset import Labels
+from oraq.stream.dataset import LabelCounts
 from oraq.tensors import Lesson, Predictions, map_tensors
 from oraq.training.gradients import Gradients
 from oraq.weights.start import load_start
@@ -115,8 +115,9 @@ def test_denoising_positives_lie_nearer_than_negatives_and_groups_see_only_thems
 
 def test_the_paired_student_starts_from_detrs_pairs_and_the_labels_frequencies(manifests):
     trial = Trial(manifests, "paired")
-    student, labels = trial.learner.student, trial.dataset.training_labels()
-    student.count_labels(labels)
+    student, rows = trial.learner.student, range(trial.dataset.rows(23).stop)
+    student.count_labels(trial.dataset.training_counts())
+    labels = trial.dataset.labels.take(rows)
     frequencies = labels.verbs[labels.objects == 1].mean(axis=0)
     np.testing.assert_allclose(student.verb_odds[1].sigmoid(), frequencies, atol=0.03)
 
@@ -141,7 +142,7 @@ def test_the_primed_student_starts_from_detrs_classes_and_the_labels_counts():
     config = load_config("fast", "active")
     vocabulary = Vocabulary(task="active", objects=["Cup", "dough", "knife"])
     load_start(student := build_student(config.student, vocabulary), config)
-    student.count_labels(Labels(None, np.array([0] * 18 + [1] * 5 + [2, 2, 3]), None))
+    student.count_labels(LabelCounts(np.array([18, 5, 2, 1]), None))
     rows = student.class_rows(vocabulary)["object_head"]
 
     hoi = load_config("doq", "hoi")

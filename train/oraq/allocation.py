@@ -15,6 +15,8 @@ def reuse_memory() -> None:
     # oneDNN keeps kernels for 1,024 shapes that seldom come again, and they break up the heap.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+    # Test images are not padded, so HICO-DET's take 11,700 of cuDNN's plans; it keeps 10,000.
+    os.environ.setdefault("TORCH_CUDNN_V8_API_LRU_CACHE_LIMIT", "40000")
     if platform.libc_ver()[0] != "glibc":
         return
     # glibc gives each large tensor back to the system, which must then map and clear it again.

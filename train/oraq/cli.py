@@ -10,7 +10,7 @@ from oraq.allocation import reuse_memory
 from oraq_data.errors import OraqError, plain_errors
 
 if TYPE_CHECKING:
-    from oraq.config import Config
+    from oraq.request import Request
 
 _STYLE: dict[str, Any] = {"add_completion": False, "pretty_exceptions_enable": False}
 app = typer.Typer(
@@ -22,7 +22,7 @@ app = typer.Typer(
 Model = Annotated[Path, Argument(help="A model.safetensors.")]
 Shards = Annotated[Path, Option(help="The dataset's manifest, such as manifests/hico.json.")]
 Recipe = Annotated[
-    str | None, Option(help="A recipe's name or file. The default is the dataset's paper's.")
+    str | None, Option(help="A name or file. The default is --init's, or the dataset's.")
 ]
 Changes = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change any setting.")
@@ -38,27 +38,21 @@ Official = Annotated[
 ]
 
 
-def _configure(
+def _request(
     shards: Path, recipe: str | None, changes: list[str] | None, options: dict[str, Any]
-) -> tuple["Config", str]:
-    """The configuration, and the run's name."""
-    from oraq.recipe import load_config
+) -> tuple["Request", Path]:
+    """What was asked for, and the run's default folder."""
+    from oraq.request import make_request
     from oraq_data.manifest import Manifest
     from oraq_data.settings import parse_assignments
 
+    given = parse_assignments(changes or [])
+    for key, value in options.items():
+        if value is not None and given.setdefault(key, value) != value:
+            raise OraqError(f"{key} is given twice, as {value} and as {given[key]}. Give one.")
     manifest = Manifest.read(shards)
-    given = {key: value for key, value in options.items() if value is not None}
-    given |= parse_assignments(changes or [])
-    if given.get("init"):
-        from oraq.weights.model_file import read_info
-
-        # The model decides the student's shape; the recipe decides how it is trained.
-        given = {
-            "student": read_info(Path(given["init"])).student.model_dump(exclude={"dropout"})
-        } | given
-    recipe = recipe or manifest.recipe
-    config = load_config(recipe, manifest.vocabulary.task, manifest.settings, given)
-    return config, f"{manifest.dataset}-{Path(recipe).stem}"
+    request = make_request(manifest, recipe, given)
+    return request, Path("runs", f"{manifest.dataset}-{request.recipe.name}")
 
 
 @app.command()
@@ -89,10 +83,10 @@ def train(
         "runtime.micro_batch": micro_batch,
         "runtime.data_root": data_root,
     }
-    config, name = _configure(shards, recipe, changes, options)
+    request, folder = _request(shards, recipe, changes, options)
     from oraq.training import loop
 
-    loop.train(shards, config, out or Path("runs", name))
+    loop.train(shards, request, out or folder)
 
 
 @app.command()
@@ -110,10 +104,10 @@ def preview(
 ) -> None:
     """Draw the first batches as the model gets them, mosaics included."""
     options = {"batch_size": batch_size, "image_size": image_size, "runtime.data_root": data_root}
-    config, name = _configure(shards, recipe, changes, options)
+    request, folder = _request(shards, recipe, changes, options)
     from oraq.preview import preview
 
-    for path in preview(shards, config, batches, out or Path("runs", name, "preview")):
+    for path in preview(shards, request, batches, out or folder / "preview"):
         print(f"Wrote {path}")
 
 

@@ -1,6 +1,6 @@
 """Every setting of a run. The defaults are DOQ's; a recipe lists what it changes."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -155,3 +155,21 @@ class Config(Settings):
     optimizer: OptimizerConfig = OptimizerConfig()
     detect: DetectConfig = DetectConfig()
     runtime: RuntimeConfig = RuntimeConfig()
+
+    def last_step(self, steps_per_epoch: int) -> int:
+        whole = self.epochs * steps_per_epoch
+        return whole if self.steps is None else min(whole, self.steps)
+
+
+class Recipe(Settings):
+    """A recipe as a model remembers it, so that fine-tuning needs none of its files."""
+
+    name: str
+    base: str | None  # the built-in recipe that it is, or builds on
+    settings: dict[str, Any] = {}  # what the user's files add, by dotted key
+
+    def for_model(self) -> Self:
+        """Without what belongs to one run."""
+        own = ("init", "steps", "seed", "runtime")
+        kept = {key: value for key, value in self.settings.items() if key.split(".")[0] not in own}
+        return self.model_copy(update={"settings": kept})

@@ -1,14 +1,37 @@
 """What this machine can do."""
 
 import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from oraq.config import Precision
+from oraq_data.errors import OraqError
 
 
 def default_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """The GPU, if there is one. One that this torch cannot use is an error, not a slow run."""
+    ways_out = (
+        "Install a torch built for CUDA 12.6 (see pytorch.org/get-started/locally), or set "
+        "CUDA_VISIBLE_DEVICES= to use the CPU."
+    )
+    if not torch.cuda.is_available():
+        # This count comes from the driver's own library, and so sees what CUDA cannot start on.
+        if torch.cuda.device_count():
+            raise OraqError(
+                f"There is a GPU, but its driver is too old for this torch's CUDA "
+                f"{torch.version.cuda}, or is not working. {ways_out}"
+            )
+        return torch.device("cpu")
+    capability = int("{}{}".format(*torch.cuda.get_device_capability()))
+    built = [int(re.sub(r"\D", "", name)) for name in torch.cuda.get_arch_list()]
+    if torch.version.cuda and built and capability < min(built):
+        name = torch.cuda.get_device_name()
+        raise OraqError(f"torch {torch.__version__} has no kernels for the {name}. {ways_out}")
+    return torch.device("cuda")
 
 
 def uses_bf16(precision: Precision, device: torch.device) -> bool:
@@ -20,9 +43,15 @@ def uses_bf16(precision: Precision, device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
-def autocast(device: torch.device, bf16: bool) -> torch.autocast:
+@contextmanager
+def autocast(device: torch.device, bf16: bool) -> Iterator[None]:
+    """The precision and the attention kernels of a forward pass."""
+    # cuDNN's attention takes a second to plan each new shape, and some versions give NaN gradients.
+    kernels = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
     # A CUDA graph must not keep casts from before its capture.
-    return torch.autocast(device.type, torch.bfloat16, enabled=bf16, cache_enabled=False)
+    precision = torch.autocast(device.type, torch.bfloat16, enabled=bf16, cache_enabled=False)
+    with sdpa_kernel(kernels), precision:
+        yield
 
 
 def default_workers(device: torch.device) -> int:

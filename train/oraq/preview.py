@@ -7,30 +7,33 @@ import torch
 from PIL import Image
 
 from oraq.boxes import corners
-from oraq.config import Config, TeacherConfig
 from oraq.models.colours import Colours
+from oraq.request import Request
 from oraq.stream.batches import Steps
 from oraq.stream.dataset import Dataset
 from oraq.stream.plan import Plan
 from oraq.tensors import Batch
-from oraq.training.setup import priors_used
 from oraq_data.drawing import caption, contact_sheet, draw_labels
+from oraq_data.files import claim, first_bytes, writing
 from oraq_data.records import Label
 from oraq_data.vocabulary import Vocabulary
 
 TILE = 480
+MARK = b"A preview made by Oraq"
 
 
-def preview(manifest: Path, config: Config, batches: int, folder: Path) -> list[Path]:
-    dataset = Dataset(manifest, config.runtime)
-    # Stitching needs its neighbours; what the teacher reads does not matter here.
-    priors_used(config.model_copy(update={"teacher": TeacherConfig(enabled=False)}), dataset)
-    steps, paths = Steps(Plan(dataset, config), micro_batch=1), []
-    folder.mkdir(parents=True, exist_ok=True)
-    for number in range(batches):
+def preview(manifest: Path, request: Request, batches: int, folder: Path) -> list[Path]:
+    paths = [folder / f"step-{number + 1}.jpg" for number in range(batches)]
+    for path in paths:
+        claim(path, "one of Oraq's previews", lambda old: MARK in first_bytes(old))
+    dataset, stitch = Dataset(manifest, request.config.runtime), request.config.stitch
+    if stitch.probability and stitch.context and dataset.priors.neighbors is None:
+        request = request.adapted("stitch.context", False, "the build has no neighbours")
+    steps = Steps(Plan(dataset, request.config), micro_batch=1)
+    for number, path in enumerate(paths):
         pictures = [_drawn(batch, dataset.manifest.vocabulary) for batch in steps[number].parts]
-        paths.append(folder / f"step-{number + 1}.jpg")
-        contact_sheet(pictures).save(paths[-1], quality=90)
+        with writing(path) as file:
+            contact_sheet(pictures).save(file, "JPEG", quality=90, comment=MARK)
     return paths
 
 

@@ -1,16 +1,18 @@
-"""From a recipe, a dataset's card and the command line to one configuration."""
+"""From a recipe, a dataset's card and the user's own settings to one configuration."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from oraq.config import Config
+from oraq.config import Config, Recipe
 from oraq_data.errors import OraqError
-from oraq_data.settings import overlay, read_yaml
+from oraq_data.settings import flatten, overlay, read_yaml
 from oraq_data.vocabulary import Task
 
 RECIPES = Path(__file__).with_name("recipes")
 MAX_DEPTH = 8
+
+CardSettings = Mapping[str, Mapping[str, Any]]  # by a recipe's name, or "*"
 
 
 def built_in() -> list[str]:
@@ -20,18 +22,46 @@ def built_in() -> list[str]:
 def load_config(
     recipe: str,
     task: Task,
-    by_dataset: Mapping[str, Mapping[str, Any]] | None = None,
+    card: CardSettings | None = None,
     changes: Mapping[str, Any] | None = None,
 ) -> Config:
     """The card's settings come after the built-in recipes, and before the user's own."""
+    loaded = load_recipe(recipe, task)
+    layers = [recipe_defaults(loaded.base, task, card or {}), loaded.settings, changes or {}]
+    return Config.checked(merged(layers), f"The recipe {recipe}, with these options,")
+
+
+def load_recipe(recipe: str, task: Task) -> Recipe:
     chain = _chain(recipe, task)
-    ours = [(name, values) for name, values in chain if name in built_in()]
-    of_card = [(by_dataset or {}).get(name, {}) for name in ("*", *(name for name, _ in ours))]
-    theirs = [values for _, values in chain[len(ours) :]]
-    merged: dict[str, Any] = {}
-    for values in (*(values for _, values in ours), *of_card, *theirs, changes or {}):
-        merged = overlay(merged, values)
-    return Config.checked(merged, f"The recipe {recipe}, with these options,")
+    bases = [name for name, _ in chain if name in built_in()]
+    settings = merged([values for _, values in chain[len(bases) :]])
+    return Recipe(
+        name=Path(recipe).stem, base=bases[-1] if bases else None, settings=flatten(settings)
+    )
+
+
+def recipe_defaults(base: str | None, task: Task, card: CardSettings) -> dict[str, Any]:
+    """A built-in recipe's settings for one dataset."""
+    if unknown := card.keys() - {"*", *built_in()}:
+        raise OraqError(
+            f"The dataset's card has settings for {min(unknown)!r}, which is none of the recipes "
+            f"({', '.join(built_in())}). Mend the card, and run `dvc repro`."
+        )
+    chain = _chain(base, task) if base else []
+    of_card: dict[str, Any] = {}
+    for name, values in chain:
+        # What the card says for a recipe holds for those built on it only in the sections that
+        # they leave alone: `kad`'s backbone must not reach `kad-detr`, which has its own student.
+        inherited = {section: lines for section, lines in of_card.items() if section not in values}
+        of_card = overlay(inherited, card.get(name, {}))
+    return merged([*(values for _, values in chain), card.get("*", {}), of_card])
+
+
+def merged(layers: list[Mapping[str, Any]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for layer in layers:
+        values = overlay(values, layer)
+    return values
 
 
 def _chain(recipe: str, task: Task, depth: int = 0) -> list[tuple[str, dict[str, Any]]]:
@@ -41,10 +71,11 @@ def _chain(recipe: str, task: Task, depth: int = 0) -> list[tuple[str, dict[str,
         raise OraqError(f"{recipe!r} is neither a file nor a recipe ({', '.join(built_in())}).")
     if depth > MAX_DEPTH:
         raise OraqError(f"The recipe {recipe} is its own base.")
-    values = read_yaml(path)
+    values = overlay({}, read_yaml(path))
     sections = {name: values.pop(name, None) or {} for name in ("hoi", "active")}
     if not isinstance(sections[task], dict):
         raise OraqError(f"In {path}, `{task}` should hold settings.")
-    values = overlay(overlay({}, values), sections[task])
+    values = overlay(values, sections[task])
     base = values.pop("base", None)
-    return [*(_chain(str(base), task, depth + 1) if base else []), (recipe, values)]
+    bases = _chain(str(base), task, depth + 1) if base else []
+    return [*bases, (recipe, values)]

@@ -1,11 +1,10 @@
 """CDN's last phase weighs each class by how rare it is, overall and of late."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from oraq.losses.pairs import PairCriterion
-from oraq.stream.dataset import Dataset
+from oraq.stream.dataset import LabelCounts
 from oraq.tensors import Totals
 
 POWER = 0.7
@@ -24,13 +23,10 @@ class Reweighting(nn.Module):
     overall: Tensor
     recent: Tensor
 
-    def __init__(self, dataset: Dataset, queries: int, layers: int) -> None:
+    def __init__(self, counts: LabelCounts, classes: int, queries: int, layers: int) -> None:
         super().__init__()
-        self.queries, self.layers = queries, layers
-        self.classes = dataset.manifest.vocabulary.object_classes
-        labels = dataset.training_labels()
-        objects = np.bincount(labels.objects, minlength=self.classes)
-        overall = torch.tensor([*objects, *labels.verbs.sum(axis=0)]).float()
+        self.classes, self.queries, self.layers = classes, queries, layers
+        overall = torch.tensor([*counts.objects[:classes], *counts.verbs.sum(axis=0)]).float()
         self.register_buffer("overall", overall, persistent=False)
         self.register_buffer("recent", torch.zeros(MEMORY // layers, len(overall) + 1))
 

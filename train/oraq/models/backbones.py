@@ -1,7 +1,8 @@
 """ResNets with frozen BatchNorm, and timm's Swin. Each gives one feature map a stage."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from types import MethodType
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -92,6 +93,11 @@ class ResNet(Backbone):
         if pretrained:
             self.stem.requires_grad_(False)
             self.stages[0].requires_grad_(False)
+        # Frozen norms cannot adapt, so from scratch each block would double the variance.
+        blocks = [block for block in self.modules() if isinstance(block, Block)]
+        if len(blocks) > 2:
+            for block in blocks:
+                cast(ConvNorm, block.convs[-1]).scale.fill_(len(blocks) ** -0.5)
 
     def forward(self, images: Images) -> list[Tensor]:
         x, features = self.colours(images), []
@@ -116,6 +122,9 @@ class Swin(Backbone):
             num_classes=0,
         )
         self.swin.norm = nn.Identity()
+        for stage in self.swin.layers:
+            for block in stage.blocks:
+                block._attn = MethodType(_attend_padded, block)
         self.widths = [stage["num_chs"] for stage in self.swin.feature_info]
         self.norms = nn.ModuleList(nn.LayerNorm(width) for width in self.widths)
 
@@ -126,6 +135,14 @@ class Swin(Backbone):
             x = stage(x)
             features.append(norm(x).permute(0, 3, 1, 2))
         return features
+
+
+def _attend_padded(block: Any, x: Tensor) -> Tensor:
+    """timm shifts the windows before it pads, and its mask then joins opposite edges."""
+    _, height, width, _ = x.shape
+    rows, columns = block.window_size
+    padded = F.pad(x, (0, 0, 0, -width % columns, 0, -height % rows))
+    return type(block)._attn(block, padded)[:, :height, :width]
 
 
 def build_backbone(name: str, pretrained: bool) -> Backbone:

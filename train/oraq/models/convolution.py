@@ -60,7 +60,8 @@ class ConvNorm(nn.Module):
         if torch.compiler.is_compiling():
             return False  # the compiler fuses by itself
         if x.is_cuda:
-            return self.cudnn_fusion and x.dtype == torch.bfloat16
+            # On a stem's 3 channels, cuDNN's fused kernel has been many times slower.
+            return self.cudnn_fusion and x.dtype == torch.bfloat16 and x.shape[1] > 3
         return x.is_cpu and _ONEDNN and (x.dtype == torch.float32 or _ONEDNN_BF16)
 
 

@@ -30,8 +30,10 @@ class Noiser(nn.Module):
         # As many copies of the labels as fit. The shapes stay the same, whatever their number.
         most = lesson.totals.most.long().clamp(1, self.count)
         slots, groups = torch.arange(self.count, device=most.device), self.count // most
-        targets = map_tensors(lambda tensor: tensor[:, slots % most], lesson.targets)
-        targets = targets._replace(valid=targets.valid & (slots // most < groups))
+        # The batch's busiest image may be in another micro-batch, with more slots than this one.
+        label, last = slots % most, lesson.targets.valid.shape[1] - 1
+        targets = map_tensors(lambda tensor: tensor[:, label.clamp(max=last)], lesson.targets)
+        targets = targets._replace(valid=targets.valid & (label <= last) & (slots // most < groups))
 
         objects, boxes = targets.objects.repeat(1, 2), targets.object_boxes.repeat(1, 2, 1)
         swapped = torch.rand_like(objects, dtype=torch.float32) < LABEL_NOISE / 2

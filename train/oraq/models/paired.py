@@ -17,7 +17,7 @@ from oraq.models.qpic import Qpic
 from oraq.models.slots import OnDetr
 from oraq.models.student import BACKGROUND
 from oraq.models.transformer import Queries
-from oraq.stream.dataset import Labels
+from oraq.stream.dataset import LabelCounts
 from oraq.tensors import Images, Lesson, Outputs, Predictions, pick
 from oraq_data.vocabulary import Vocabulary
 
@@ -28,6 +28,7 @@ GEOMETRY = 17  # numbers that describe where a pair is
 class Paired(OnDetr):
     criterion = PairCriterion
     takes_oracle = False  # it has no box heads for a teacher to answer with
+    last_phase_parts = ("decoder", "verb_head", "class_shift")
     counted = ("verb_odds",)
     verb_odds: Tensor
     is_new: Tensor
@@ -50,13 +51,13 @@ class Paired(OnDetr):
         self.register_buffer("is_new", F.normalize(is_new, p=1, dim=0), persistent=False)
 
     @torch.no_grad()
-    def count_labels(self, labels: Labels) -> None:
+    def count_labels(self, counts: LabelCounts) -> None:
         """Verbs start at their frequency with each object, as in Neural Motifs."""
-        objects = F.one_hot(torch.from_numpy(labels.objects), len(self.verb_odds)).float()
-        verbs = torch.from_numpy(labels.verbs).float()
+        classes = len(self.verb_odds)
+        objects, verbs = counts.objects[:classes, None], counts.verbs[:classes]
         # One more pair, with the verbs' overall frequencies, stands in for rare classes.
-        counts = objects.T @ verbs + verbs.mean(dim=0)
-        self.verb_odds.copy_(logit(counts / (objects.sum(dim=0)[:, None] + 1)))
+        overall = verbs.sum(axis=0) / max(1, objects.sum())
+        self.verb_odds.copy_(logit(torch.from_numpy((verbs + overall) / (objects + 1))))
 
     @staticmethod
     def class_rows(vocabulary: Vocabulary) -> dict[str, list[str]]:

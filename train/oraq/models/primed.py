@@ -12,7 +12,7 @@ from oraq.models.coco import COCO, in_coco
 from oraq.models.detr import Detr
 from oraq.models.layers import PreciseLinear
 from oraq.models.student import BACKGROUND
-from oraq.stream.dataset import Labels
+from oraq.stream.dataset import LabelCounts
 from oraq_data.vocabulary import Vocabulary
 
 FLOOR = 1e-4  # the least score that a query starts from
@@ -35,12 +35,12 @@ class Primed(Detr):
     def class_rows(vocabulary: Vocabulary) -> dict[str, list[str]]:
         return {"object_head": [*COCO.values(), BACKGROUND]}
 
-    def count_labels(self, labels: Labels) -> None:
-        counts, known = dict.fromkeys(COCO.values(), 0), in_coco(self.vocabulary)
+    def count_labels(self, counts: LabelCounts) -> None:
+        by_class, known = dict.fromkeys(COCO.values(), 0), in_coco(self.vocabulary)
         for number, name in enumerate(self.vocabulary.objects):
             if name in known:
-                counts[known[name]] += int((labels.objects == number).sum())
-        seen = torch.tensor(list(counts.values()))
+                by_class[known[name]] += int(counts.objects[number])
+        seen = torch.tensor(list(by_class.values()))
         self.activity.copy_(SELDOM + (OFTEN - SELDOM) * seen / (seen + 2))
 
     def active_logits(self, embeddings: Tensor) -> Tensor:

@@ -19,6 +19,10 @@ from oraq_data.vocabulary import Vocabulary
 class Qpic(DetrTrunk):
     task = "hoi"
     criterion = PairCriterion
+    last_phase_parts = (
+        *("decoder", "interaction_decoder"),
+        *("object_head", "verb_head", "human_box_head", "object_box_head"),
+    )
 
     def __init__(self, config: StudentConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)

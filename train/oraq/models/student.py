@@ -7,7 +7,7 @@ from torch import nn
 from oraq.boxes import corners
 from oraq.config import DetectConfig, StudentConfig
 from oraq.losses.criterion import Criterion
-from oraq.stream.dataset import Labels
+from oraq.stream.dataset import LabelCounts
 from oraq.tensors import Candidates, CrossAttention, Images, Lesson, Outputs, Predictions
 from oraq_data.vocabulary import Task, Vocabulary
 
@@ -19,6 +19,7 @@ class Student(nn.Module):
     criterion: ClassVar[type[Criterion]]
     takes_oracle: ClassVar[bool] = True
     detector_parts: ClassVar[tuple[str, ...]] = ()  # what optimizer.detector_factor slows
+    last_phase_parts: ClassVar[tuple[str, ...]] = ()  # what CDN's re-weighted phase trains
     counted: ClassVar[tuple[str, ...]] = ()  # what count_labels sets, so no model hands it down
     backbone: nn.Module
 
@@ -35,7 +36,7 @@ class Student(nn.Module):
         """The layers that have a row for each class, by their last name, and those rows' names."""
         return {}
 
-    def count_labels(self, labels: Labels) -> None:
+    def count_labels(self, counts: LabelCounts) -> None:
         """Before training: set what starts from the training labels' statistics."""
 
     def apart(self, both: Predictions, attention: CrossAttention) -> Outputs:

@@ -14,6 +14,11 @@ from oraq.stream.pixels import Collage, cut_out, paint
 from oraq.stream.plan import Plan, Sample
 from oraq.tensors import Batch, Images, Targets, Totals
 
+# A micro-batch is padded to its busiest image, so one with more labels than this goes alone.
+BUSY = 128
+# Only as many labels as there are queries can be matched, yet each costs the teacher a query.
+MAX_LABELS = 512
+
 
 class Step(NamedTuple):
     totals: Totals
@@ -64,22 +69,27 @@ class Steps:
         samples, dataset = self.plan.batch(step), self.plan.dataset
         # Every rank knows the whole batch's labels, so the losses' divisors need no messages.
         labels = [carry_labels(sample.layout, dataset.labels) for sample in samples]
+        limit = max(MAX_LABELS, self.plan.config.student.queries)
+        labels = [_at_most(limit, its, [self.plan.config.seed, step]) for its in labels]
         width, height = (max(sample.layout.size[axis] for sample in samples) for axis in (0, 1))
-        slots = max(1, *map(len, labels))
         if self.few_shapes:
             width, height = (-(-side // 64) * 64 for side in (width, height))
-            slots = next(size for size in (32, 128, 512, slots) if size >= slots)
 
         share = np.array_split(np.arange(len(samples)), self.ranks)[self.rank]
         size = self.micro_batch or max(
             1, int(min(self.pixel_budget / (width * height), len(samples)))
         )
-        parts = [
-            self._part(
-                [samples[n] for n in part], [labels[n] for n in part], (width, height), slots
-            )
-            for part in (np.array_split(share, -(-len(share) // size)) if len(share) else [])
-        ]
+        counts = np.array([len(its) for its in labels])
+        ordinary, busy = share[counts[share] <= BUSY], share[counts[share] > BUSY]
+        groups = np.array_split(ordinary, -(-len(ordinary) // size)) if len(ordinary) else []
+        usual_slots = counts[counts <= BUSY].max(initial=1)
+        parts = []
+        for group in (*groups, *busy[:, None]):
+            slots = int(max(usual_slots, *counts[group]))
+            if self.few_shapes:
+                slots = next(size for size in (32, BUSY, limit) if size >= slots)
+            its_samples, its_labels = [samples[n] for n in group], [labels[n] for n in group]
+            parts.append(self._part(its_samples, its_labels, (width, height), slots))
         classes = len(dataset.manifest.vocabulary.objects) + 1
         return Sketch(as_totals(labels, classes, self.plan.config.student.queries), parts)
 
@@ -95,6 +105,13 @@ class Steps:
             torch.tensor(jitters) if self.plan.config.augment.jitter else None,
             as_targets(labels, sizes, slots),
         )
+
+
+def _at_most(limit: int, labels: Labels, seed: list[int]) -> Labels:
+    if len(labels) <= limit:
+        return labels
+    kept = np.random.default_rng(seed).choice(len(labels), limit, replace=False)
+    return Labels(labels.boxes[kept], labels.objects[kept], labels.verbs[kept])
 
 
 def as_targets(labels: Sequence[Labels], sizes: Sequence[Size], slots: int) -> Targets:

@@ -1,25 +1,24 @@
 """A built dataset: its tables and priors in memory, and its images by offset."""
 
-import os
-import shutil
 import tarfile
 import zlib
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from oraq.config import RuntimeConfig
+from oraq.stream.cache import RecordCache
 from oraq.stream.store import REBUILD, Store
 from oraq_data.errors import OraqError
-from oraq_data.files import write_file
 from oraq_data.manifest import File, Manifest
 from oraq_data.priors import Priors
 from oraq_data.scoring.truth import Truth
@@ -38,11 +37,31 @@ class Labels:
         return len(self.objects)
 
 
+@dataclass(frozen=True)
+class LabelTable:
+    """All of a dataset's labels. Few of the verbs apply to any one, so those are sparse."""
+
+    boxes: NDArray[np.float32]
+    objects: NDArray[np.int64]
+    verbs: csr_array
+
+    def take(self, rows: Sequence[int]) -> Labels:
+        index = np.array(rows, dtype=np.intp)
+        return Labels(self.boxes[index], self.objects[index], self.verbs[index].toarray())
+
+
+class LabelCounts(NamedTuple):
+    """How often each class occurs. The last row is for labels without an object or a name."""
+
+    objects: NDArray[np.int64]  # [objects + 1]
+    verbs: NDArray[np.int64]  # [objects + 1, verbs]
+
+
 class Dataset:
     def __init__(self, path: Path, runtime: RuntimeConfig | None = None) -> None:
         runtime = runtime or RuntimeConfig()
         self.manifest = manifest = Manifest.read(path)
-        self.store = Store(runtime.data_root or os.path.normpath(path.parent / manifest.root))
+        self.store = Store(runtime.data_root or str(manifest.folder(path)))
         self.store.each(self.store.check_size, manifest.shards)
 
         index = self._table(manifest.index)
@@ -61,12 +80,10 @@ class Dataset:
         # A fixed share of the records is cached. That needs no locks between readers, and in
         # a shuffled epoch no eviction policy hits more often.
         self._cacheable = self.store.is_remote & (self._size.cumsum() <= runtime.cache_gb * 1e9)
-        self._cache = Path(
-            runtime.cache_dir, "shards", manifest.dataset, manifest.index.sha256
-        ).expanduser()
-        if self.store.is_remote:
-            for earlier_build in set(self._cache.parent.glob("*")) - {self._cache}:
-                shutil.rmtree(earlier_build, ignore_errors=True)
+        self._cache = None
+        if self._cacheable.any():
+            folder = Path(runtime.cache_dir, "shards", manifest.dataset).expanduser()
+            self._cache = RecordCache(folder, manifest.index.sha256)
 
     def _table(self, file: File) -> pa.Table:
         return pq.ParquetFile(pa.BufferReader(self.store.whole(file))).read(use_threads=False)
@@ -92,9 +109,18 @@ class Dataset:
         """Where an image's labels are."""
         return range(self._first[image], self._first[image + 1])
 
-    def training_labels(self) -> Labels:
-        rows = [row for image in self.images_of("train") for row in self.rows(image)]
-        return Labels(self.labels.boxes[rows], self.labels.objects[rows], self.labels.verbs[rows])
+    def label_counts(self, split: str) -> NDArray[np.intp]:
+        """How many labels each of a split's images has."""
+        return np.diff(self._first)[self.images_of(split)]
+
+    def training_counts(self) -> LabelCounts:
+        is_training = np.repeat(np.asarray(pc.equal(self._split, "train")), np.diff(self._first))
+        objects, verbs = self.labels.objects[is_training], self.labels.verbs[is_training]
+        classes = len(self.manifest.vocabulary.objects) + 1
+        by_object = np.zeros((classes, verbs.shape[1]), dtype=np.int64)
+        label, verb = verbs.nonzero()
+        np.add.at(by_object, (objects[label], verb), 1)
+        return LabelCounts(np.bincount(objects, minlength=classes), by_object)
 
     def read(self, images: Sequence[int]) -> dict[int, bytes]:
         distinct = list(dict.fromkeys(images))
@@ -104,10 +130,9 @@ class Dataset:
         return self._record(image)[tarfile.BLOCKSIZE : tarfile.BLOCKSIZE + self._image_bytes[image]]
 
     def _record(self, image: int) -> bytes:
-        cached = self._cache / str(image) if self._cacheable[image] else None
-        with suppress(OSError):
-            if cached and zlib.crc32(content := cached.read_bytes()) == self._crc32[image]:
-                return content
+        cache = self._cache if self._cacheable[image] else None
+        if cache and (content := cache.read(image)) and zlib.crc32(content) == self._crc32[image]:
+            return content
         shard = self.manifest.shards[self.shard[image]]
         content = self.store.part(shard, int(self._offset[image]), int(self._size[image]))
         if zlib.crc32(content) != self._crc32[image]:
@@ -115,18 +140,19 @@ class Dataset:
                 f"{self.store.name(shard)} is damaged, or does not belong to this manifest: the "
                 f"checksum of {self.names[image]} is wrong. {REBUILD}"
             )
-        if cached:
-            write_file(cached, content)
+        if cache:
+            cache.write(image, content)
         return content
 
 
-def _as_labels(table: pa.Table, vocabulary: Vocabulary) -> Labels:
+def _as_labels(table: pa.Table, vocabulary: Vocabulary) -> LabelTable:
     boxes = np.full((len(table), 2, 4), np.nan, dtype=np.float32)
     for side, name in enumerate(("human_box", "object_box")):
         present = table[name].is_valid().to_numpy()
         boxes[present, side] = pc.list_flatten(table[name]).to_numpy().reshape(-1, 4)
-    verbs = np.zeros((len(table), len(vocabulary.verbs)), dtype=bool)
     listed = table["verb_ids"].combine_chunks()
-    verbs[pc.list_parent_indices(listed).to_numpy(), listed.flatten().to_numpy()] = True
+    label, verb = pc.list_parent_indices(listed).to_numpy(), listed.flatten().to_numpy()
+    shape = len(table), len(vocabulary.verbs)
+    verbs = csr_array((np.ones(len(verb), dtype=bool), (label, verb)), shape=shape)
     objects = table["object_id"].fill_null(len(vocabulary.objects)).to_numpy().astype(np.int64)
-    return Labels(boxes, objects, verbs)
+    return LabelTable(boxes, objects, verbs)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oraq.stream.dataset import Dataset, Labels
+from oraq.stream.dataset import Dataset, Labels, LabelTable
 from oraq_data.records import Box
 
 Size = tuple[int, int]  # width, height
@@ -61,18 +61,16 @@ def view(layout: Layout, window: Box, size: Size, mirror: bool = False) -> Layou
     return Layout(size, tuple(tiles))
 
 
-def carry_labels(layout: Layout, labels: Labels) -> Labels:
+def carry_labels(layout: Layout, table: LabelTable) -> Labels:
     """The labels in the sample's pixels, clipped. One that loses either box is gone."""
-    rows = [row for tile in layout.tiles for row in tile.rows]
+    labels = table.take([row for tile in layout.tiles for row in tile.rows])
     geometry = [(*t.source, *t.target, t.mirrored) for t in layout.tiles for _ in t.rows]
     by_row = np.array(geometry, dtype=np.float32).reshape(-1, 1, 9)
     source, target = (by_row[..., start : start + 4].reshape(-1, 1, 2, 2) for start in (0, 4))
 
-    corners = labels.boxes[rows].reshape(-1, 2, 2, 2)  # label, box, corner, axis
+    corners = labels.boxes.reshape(-1, 2, 2, 2)  # label, box, corner, axis
     share = ((corners - source[:, :, :1]) / (source[:, :, 1:] - source[:, :, :1])).clip(0, 1)
     share[..., 0] = np.where(by_row[..., 8:], 1 - share[..., ::-1, 0], share[..., 0])
     corners = target[:, :, :1] + share * (target[:, :, 1:] - target[:, :, :1])
     kept = ~(corners[:, :, 1] <= corners[:, :, 0]).any(axis=(1, 2))
-    return Labels(
-        corners.reshape(-1, 2, 4)[kept], labels.objects[rows][kept], labels.verbs[rows][kept]
-    )
+    return Labels(corners.reshape(-1, 2, 4)[kept], labels.objects[kept], labels.verbs[kept])

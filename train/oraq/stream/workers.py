@@ -1,5 +1,6 @@
 """Preparing items ahead, in worker processes."""
 
+import pickle
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -7,12 +8,19 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import torch
-from torch.utils.data import DataLoader
+from torch.utils.data import DataLoader, get_worker_info
 
+from oraq.tensors import tensors_in
 from oraq_data.errors import OraqError
+from oraq_data.progress import console
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
+
+SHARED_MEMORY_IS_FULL = (
+    "/dev/shm is full, so the loader copies its batches, which is slower. Each rank can use about "
+    "0.5 GB: under Docker, pass --shm-size."
+)
 
 
 @dataclass(frozen=True)
@@ -23,9 +31,25 @@ class _Guarded:
 
     def __getitem__(self, key: Any) -> Any:
         try:
-            return self.prepare(key)
+            item = self.prepare(key)
         except (OraqError, OSError) as error:
             return error
+        return _shared(item) if get_worker_info() else item
+
+
+@dataclass(frozen=True)
+class _Copied:
+    pickled: bytes
+
+
+def _shared(item: Any) -> Any:
+    """Left to the queue's own thread, a full /dev/shm would drop the item, and the job hang."""
+    try:
+        for tensor in tensors_in(item):
+            tensor.share_memory_()
+    except RuntimeError:
+        return _Copied(pickle.dumps(item))
+    return item
 
 
 def _as_is(item: Any) -> Any:
@@ -57,9 +81,14 @@ def loading(
     iterator = iter(loader)
 
     def items() -> Iterator[Item]:
+        warned = False
         for item in iterator:
             if isinstance(item, Exception):
                 raise item
+            if isinstance(item, _Copied):
+                if not warned:
+                    console.print(SHARED_MEMORY_IS_FULL)
+                warned, item = True, pickle.loads(item.pickled)
             yield item
 
     try:

@@ -14,7 +14,10 @@ from oraq.tensors import Tree, map_tensors, tensors_in
 from oraq.training.ranks import Ranks
 
 CPU_PIXELS = 2.2e6  # of a micro-batch in bf16: two images of the paper's largest size
-GPU_BYTES_A_PIXEL = 4000  # generous for a ResNet-101 in bf16, with its graphs
+# Twice what a step keeps for its backward pass in bf16, as counted on a ResNet-50.
+GPU_BYTES_A_PIXEL = {"dino": 10_000}
+DETR_BYTES_A_PIXEL = 1000
+HEAVIER_BACKBONES = {"resnet101": 2, "swin-t": 3, "swin-s": 4, "swin-b": 6, "swin-l": 9}
 
 
 def workers_for(config: Config, device: torch.device) -> int:
@@ -22,13 +25,15 @@ def workers_for(config: Config, device: torch.device) -> int:
 
 
 def _pixel_budget(config: Config, device: torch.device, bf16: bool) -> float:
-    heavier = (4 if config.student.kind == "dino" else 1) * (
-        4 if "swin" in config.student.backbone else 1
-    )
-    pixels = CPU_PIXELS
+    student = config.student
     if device.type == "cuda":
-        pixels = torch.cuda.get_device_properties(device).total_memory / GPU_BYTES_A_PIXEL
-    return pixels / heavier / (1 if bf16 else 2)
+        of_backbone = DETR_BYTES_A_PIXEL * (HEAVIER_BACKBONES.get(student.backbone, 1) - 1)
+        a_pixel = GPU_BYTES_A_PIXEL.get(student.kind, DETR_BYTES_A_PIXEL) + of_backbone
+        pixels = torch.cuda.get_device_properties(device).total_memory / a_pixel
+    else:
+        pixels = CPU_PIXELS / (4 if student.kind == "dino" else 1)
+        pixels /= 4 if "swin" in student.backbone else 1
+    return pixels if bf16 else pixels / 2
 
 
 @contextmanager

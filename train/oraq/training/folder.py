@@ -1,7 +1,8 @@
 """A run's folder: its configuration, its resumable state, and who may write to it."""
 
 import fcntl
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,13 +10,19 @@ from typing import Any, NamedTuple
 import yaml
 
 from oraq.config import Config
-from oraq.training.trainer import Trainer
-from oraq.weights.model_file import pack, read_header
+from oraq.stream.dataset import Dataset
+from oraq.training.setup import built_vectors
+from oraq.training.trainer import Trainer, same_schedule
+from oraq.weights.model_file import pack, read_header, read_info
 from oraq_data.errors import OraqError
-from oraq_data.files import remove_partial, write_file
-from oraq_data.manifest import Manifest
+from oraq_data.files import remove_partial, sha256, write_file
+from oraq_data.secrets import redact
+from oraq_data.settings import flatten
+from oraq_data.vocabulary import Vocabulary
 
 MAY_CHANGE = {"steps", "epochs", "runtime"}
+RESULTS = ("model.safetensors", "metrics.json")
+RECORDS = ("config.yaml", "log.jsonl", "curves.png", "tensorboard")
 
 
 class Saved(NamedTuple):
@@ -24,19 +31,28 @@ class Saved(NamedTuple):
 
 
 class RunFolder:
-    def __init__(self, path: Path, config: Config, manifest: Manifest) -> None:
-        self.path, self.config = path, config
+    def __init__(self, path: Path, config: Config, dataset: Dataset) -> None:
+        self.path, self.config, self.dataset = path, config, dataset
         self.checkpoint = path / "checkpoint.safetensors"
+        manifest = dataset.manifest
         # Not the files' checksums: another pyarrow writes the same tables in other bytes.
         self._data = {
             "shards": [shard.sha256 for shard in manifest.shards],
             "priors": manifest.priors.sha256,
         }
+        self._start = {
+            key: sha256(Path(file))
+            for key, file in (("init", config.init), ("student.weights", config.student.weights))
+            if file and Path(file).is_file()
+        }
+        # Each time that the run was lengthened after steps which a longer one takes otherwise.
+        self.extensions: list[dict[str, int]] = []
 
     @contextmanager
     def held(self) -> Iterator[None]:
+        self._check_is_ours()
         self.path.mkdir(parents=True, exist_ok=True)
-        with (self.path / ".lock").open("w") as lock:
+        with (self.path / ".lock").open("a") as lock:
             try:
                 fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except (BlockingIOError, PermissionError):
@@ -46,30 +62,85 @@ class RunFolder:
             remove_partial(self.path)
             yield
 
-    def earlier(self) -> Saved | None:
+    def _check_is_ours(self) -> None:
+        """A run that ended before its first checkpoint left its lock, and no results."""
+        if self.checkpoint.exists():
+            return
+        names = RESULTS if (self.path / ".lock").exists() else RESULTS + RECORDS
+        if found := [name for name in names if os.path.lexists(self.path / name)]:
+            raise OraqError(
+                f"{self.path} holds {', '.join(found)}, and no checkpoint of this run. They are "
+                "left as they are: give this run its own --out."
+            )
+
+    def earlier(self, steps_per_epoch: int) -> Saved | None:
         """The state to resume from, if there is one and it is this run's."""
         if not self.checkpoint.exists():
             return None
         header = read_header(self.checkpoint, "checkpoint")
         before = Config.checked(header["config"], str(self.checkpoint))
-        old, new = (dict(_flat(c.model_dump(exclude=MAY_CHANGE))) for c in (before, self.config))
-        changes = [
-            f"{key} was {old[key]} and is now {new[key]}" for key in new if old[key] != new[key]
-        ]
-        changes += [
-            f"the {key} were rebuilt" for key in self._data if header[key] != self._data[key]
-        ]
+        changes = self._changed_settings(before, header) + self._changed_inputs(header)
         if changes:
             raise OraqError(
                 f"{self.path} holds another run: {'; '.join(changes[:6])}. Only steps, epochs and "
                 "runtime settings may change when resuming. Give this run its own --out."
             )
+        self._start |= header["start"]
+        self.extensions = header["extensions"]
+        self._check_length(before, header["step"], steps_per_epoch)
         return Saved(header, self.checkpoint.read_bytes())
 
-    def write_config(self) -> None:
-        write_file(
-            self.path / "config.yaml", yaml.safe_dump(self.config.model_dump(), sort_keys=False)
+    def _changed_settings(self, before: Config, header: dict[str, Any]) -> list[str]:
+        old, new = (
+            flatten(redact(c.model_dump(exclude=MAY_CHANGE))) for c in (before, self.config)
         )
+        for name, built in built_vectors(self.dataset).items():
+            for settings in (old, new):
+                settings[f"teacher.{name}"] = min(settings[f"teacher.{name}"], built)
+        # A file that the run started from counts by its content, wherever it now lies.
+        by_content = header["start"].keys() & self._start.keys()
+        return [
+            f"{key} was {old[key]} and is now {new[key]}"
+            for key in new
+            if old[key] != new[key] and key not in by_content
+        ]
+
+    def _changed_inputs(self, header: dict[str, Any]) -> list[str]:
+        changes = [
+            f"the {key} were rebuilt" for key in self._data if header[key] != self._data[key]
+        ]
+        changes += [
+            f"the file behind {key} is not the one that it started from"
+            for key, digest in self._start.items()
+            if header["start"].get(key, digest) != digest
+        ]
+        vocabulary = header["vocabulary"] and Vocabulary.model_validate(header["vocabulary"])
+        if not vocabulary and (model := self.path / "model.safetensors").exists():
+            vocabulary = read_info(model).vocabulary
+        if vocabulary and vocabulary != self.dataset.manifest.vocabulary:
+            changes.append("the classes, their order or their combinations have changed")
+        return changes
+
+    def _check_length(self, before: Config, done: int, steps_per_epoch: int) -> None:
+        end, epochs = self.config.last_step(steps_per_epoch), (before.epochs, self.config.epochs)
+        if end < done:
+            raise OraqError(
+                f"{self.path} holds another run: it has taken {done:,} steps, and this one would "
+                f"end after {end:,}. Give this run its own --out."
+            )
+        if same_schedule(self.config.optimizer, done, epochs, steps_per_epoch):
+            return
+        if self.config.epochs < before.epochs or end == done:
+            raise OraqError(
+                f"{self.path} holds another run: its {done:,} steps were taken at the learning "
+                f"rates of {before.epochs} epochs, not {self.config.epochs}. Give this run its "
+                "own --out."
+            )
+        self.extensions.append({"step": done, "epochs": before.epochs})
+
+    def write_config(self) -> None:
+        settings = redact(self.config.model_dump())
+        write_file(self.path / "config.yaml", yaml.safe_dump(settings, sort_keys=False))
 
     def save(self, trainer: Trainer, step: int, seen_coco: bool) -> None:
         header = {
@@ -77,6 +148,9 @@ class RunFolder:
             "in_last_phase": trainer.in_last_phase,
             "seen_coco": seen_coco,
             "config": self.config.model_dump(),
+            "vocabulary": self.dataset.manifest.vocabulary.model_dump(),
+            "start": self._start,
+            "extensions": self.extensions,
             **self._data,
         }
         try:
@@ -86,11 +160,3 @@ class RunFolder:
                 f"{self.checkpoint} could not be written: {error.strerror}. The last checkpoint "
                 "is whole; make room, and the same command resumes from it."
             ) from None
-
-
-def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value

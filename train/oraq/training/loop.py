@@ -4,15 +4,16 @@ import math
 import signal
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 
-from oraq.config import Config
 from oraq.detector import Detector
 from oraq.evaluation import COCO_OVERLAP, detect_split, provenance
+from oraq.request import Request
 from oraq.results import as_json, as_table
 from oraq.stream.dataset import Dataset
 from oraq.stream.plan import Plan
@@ -20,43 +21,63 @@ from oraq.training.feed import feeding, workers_for
 from oraq.training.folder import RunFolder
 from oraq.training.journal import Journal
 from oraq.training.ranks import Ranks, joined
-from oraq.training.setup import build_learner, compile_layers, idle_gpus, priors_used
+from oraq.training.setup import (
+    build_learner,
+    check_device,
+    compile_layers,
+    fit_to_dataset,
+    idle_gpus,
+    labels_beyond_queries,
+    priors_used,
+)
 from oraq.training.trainer import Report, Trainer
 from oraq.weights.model_file import ModelInfo, save_model
-from oraq.weights.start import has_seen_coco, load_start
+from oraq.weights.start import load_start
 from oraq_data.errors import OraqError
 from oraq_data.files import write_file
 from oraq_data.progress import console, progress
 from oraq_data.scoring import score
 from oraq_data.scoring.precision import Scores
+from oraq_data.secrets import redact
 
-TERMINATED = 128 + signal.SIGTERM
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+EXTENDED = (
+    "The first {step:,} steps were taken at the learning rates of {epochs} epochs, so this run "
+    "differs from one that was this long from the start. metrics.json records that."
+)
 
 
-def train(manifest: Path, config: Config, out: Path) -> None:
-    dataset = Dataset(manifest, config.runtime)
+def train(manifest: Path, request: Request, out: Path) -> None:
+    dataset = Dataset(manifest, request.config.runtime)
+    request = fit_to_dataset(request, dataset)
     with joined() as ranks, ExitStack() as resources:
-        Run(dataset, config, out, ranks, resources).run()
+        Run(dataset, request, out, ranks, resources).run()
 
 
 class Run:
     """Only the first rank reads or writes the folder, so the others need not share its disk."""
 
     def __init__(
-        self, dataset: Dataset, config: Config, out: Path, ranks: Ranks, resources: ExitStack
+        self, dataset: Dataset, request: Request, out: Path, ranks: Ranks, resources: ExitStack
     ) -> None:
+        config = request.config
+        check_device(config, ranks.device)
         self.dataset, self.config, self.ranks = dataset, config, ranks
         manifest, prior_models = dataset.manifest, priors_used(config, dataset)
         self.plan, self.truth = Plan(dataset, config), dataset.truth(manifest.test_split)
-        self.folder = RunFolder(out, config, manifest)
+        self.folder, saved = RunFolder(out, config, dataset), None
         if ranks.is_first:
             resources.enter_context(self.folder.held())
-        saved = ranks.from_first(self.folder.earlier() if ranks.is_first else None)
+            saved = self.folder.earlier(self.plan.steps_per_epoch)
+        saved = ranks.from_first(saved)
+        self.beyond_queries = labels_beyond_queries(request, dataset, may_stop=not saved)
 
         learner = build_learner(config, dataset, ranks.device)
-        if not saved:
-            load_start(learner.student, config)
-            learner.student.count_labels(dataset.training_labels())
+        if saved:
+            seen_coco = saved.header["seen_coco"]
+        else:
+            seen_coco = load_start(learner.student, config)
+            learner.student.count_labels(dataset.training_counts())
         self.trainer = Trainer(learner, dataset, self.plan.steps_per_epoch, ranks)
         self.done: int = saved.header["step"] if saved else 0
         if saved:
@@ -70,13 +91,13 @@ class Run:
             detect=config.detect,
             image_size=config.image_size,
             vocabulary=manifest.vocabulary,
-            started_from=config.init or config.student.weights,
-            seen_coco=saved.header["seen_coco"] if saved else has_seen_coco(config),
+            recipe=request.recipe.for_model(),
+            started_from=redact(config.init or config.student.weights),
+            seen_coco=seen_coco,
             prior_models=prior_models,
         )
-        self.end = config.epochs * self.plan.steps_per_epoch
-        self.end = self.end if config.steps is None else min(self.end, config.steps)
-        self._saved_at, self._saved_step = time.monotonic(), self.done
+        self.end = config.last_step(self.plan.steps_per_epoch)
+        self._saved_at, self._saved_step = time.monotonic(), self.done if saved else None
         self.journal: Journal | None = None
         if ranks.is_first:
             self.journal = resources.enter_context(closing(Journal(out, self.done)))
@@ -92,26 +113,38 @@ class Run:
         if resumed:
             journal.write(self.done, {"resumed_from": self.done})
             console.print(f"resumed_from: step {self.done:,}")
+        for extension in self.folder.extensions:
+            console.print(EXTENDED.format_map(extension))
+        if self.beyond_queries:
+            console.print(
+                f"{self.beyond_queries:,} training labels cannot be found, since their images have "
+                f"more than student.queries ({self.config.student.queries})."
+            )
         if advice := idle_gpus(self.ranks, self.config):
             console.print(advice)
         if manifest.test_images_in_coco and self.info.seen_coco:
             console.print(COCO_OVERLAP)
 
     def run(self) -> None:
-        with _noting_sigterm() as terminated:
-            self._take_steps(terminated)
+        self.ranks.wait_for_all()
+        with _noting_signals() as received:
+            self._take_steps(received)
             self._save()
         if self.ranks.is_first:
             save_model(self.folder.path / "model.safetensors", self.trainer.student, self.info)
         if (scores := self._score()) and self.journal:
             manifest = self.dataset.manifest
             about = provenance(self.info, manifest, manifest.test_split) | {"step": self.done}
+            if self.folder.extensions:
+                about["extended_from"] = self.folder.extensions
+            if self.beyond_queries:
+                about["training_labels_beyond_queries"] = self.beyond_queries
             write_file(self.folder.path / "metrics.json", as_json(scores, about))
             self.journal.draw_curves()
             print(as_table(scores, about))
             print(f"The model, its curves and per-class AP are in {self.folder.path}.")
 
-    def _take_steps(self, terminated: Callable[[], bool]) -> None:
+    def _take_steps(self, received: list[int]) -> None:
         runtime, per_epoch = self.config.runtime, self.plan.steps_per_epoch
         numbers = range(self.done, self.end)
         # A GPU's report is read a step late, when it has long arrived.
@@ -125,7 +158,7 @@ class Run:
                 began, step = time.monotonic(), next(steps)
                 waited = time.monotonic() - began
                 is_due = began - self._saved_at >= runtime.checkpoint_seconds
-                report = self.trainer.step(number, step, (terminated(), is_due))
+                report = self.trainer.step(number, step, (bool(received), is_due))
                 unread.append((report, waited, time.monotonic() - began))
                 self.done = number + 1
 
@@ -136,9 +169,12 @@ class Run:
                     self._save()
                 if stop:
                     console.print(f"Saved at step {self.done:,}. The same command resumes.")
-                    raise SystemExit(TERMINATED)
+                    raise SystemExit(128 + (received[0] if received else signal.SIGTERM))
                 if scoring and self.done < self.end:
-                    self._score()
+                    # All is saved, so Ctrl-C need not wait for the score.
+                    with _handling([signal.SIGINT], signal.default_int_handler):
+                        self._score()
+                    self.ranks.wait_for_all()
 
     def _read(
         self, unread: deque[tuple[Report, float, float]], leave: int, advance: Callable[..., None]
@@ -198,10 +234,17 @@ class Run:
 
 
 @contextmanager
-def _noting_sigterm() -> Iterator[Callable[[], bool]]:
+def _noting_signals() -> Iterator[list[int]]:
     received: list[int] = []
-    before = signal.signal(signal.SIGTERM, lambda number, _: received.append(number))
+    with _handling(STOP_SIGNALS, lambda number, _: received.append(number)):
+        yield received
+
+
+@contextmanager
+def _handling(numbers: Sequence[int], handler: Callable[[int, Any], Any]) -> Iterator[None]:
+    before = {number: signal.signal(number, handler) for number in numbers}
     try:
-        yield lambda: bool(received)
+        yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for number, earlier in before.items():
+            signal.signal(number, earlier)

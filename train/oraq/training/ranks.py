@@ -1,6 +1,7 @@
 """The processes that torchrun started, or this one alone."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +16,8 @@ from oraq_data.errors import OraqError
 
 Value = TypeVar("Value")
 
-PATIENCE = timedelta(minutes=30)  # the others wait while the first rank scores
+STEP_PATIENCE = timedelta(minutes=5)  # after which a silent rank counts as dead
+PATIENCE = timedelta(minutes=30)  # outside the steps, as while the first rank scores
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Ranks:
     device: torch.device
     rank: int = 0
     count: int = 1
+    # Objects travel over gloo, which notices a closed connection at once, as NCCL does not.
+    hosts: distributed.ProcessGroup | None = None
 
     @property
     def is_first(self) -> bool:
@@ -37,15 +41,20 @@ class Ranks:
         holder = [value]
         if self.count > 1:
             with _in_company():
-                distributed.broadcast_object_list(holder)
+                distributed.broadcast_object_list(holder, group=self.hosts)
         return holder[0]
+
+    def wait_for_all(self) -> None:
+        if self.count > 1:
+            with _in_company():
+                distributed.barrier(self.hosts)
 
     def gather(self, value: Value) -> list[Value] | None:
         if self.count == 1:
             return [value]
         values = cast(list[Value], [None] * self.count) if self.is_first else None
         with _in_company():
-            distributed.gather_object(value, values)
+            distributed.gather_object(value, values, group=self.hosts)
         return values
 
 
@@ -54,9 +63,10 @@ def _in_company() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:
+        is_lost = re.search("Connection (closed|reset)|Broken pipe|Timed out", str(error))
+        cause = "Another rank has stopped" if is_lost else "The ranks could not exchange results"
         raise OraqError(
-            f"Another rank has stopped: {str(error).splitlines()[0]}\n"
-            "The same command resumes from the last checkpoint."
+            f"{cause}: {error}\nThe same command resumes from the last checkpoint."
         ) from None
 
 
@@ -73,6 +83,8 @@ def joined() -> Iterator[Ranks]:
     if count == 1:
         yield Ranks(device)
         return
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE)
-    yield Ranks(device, distributed.get_rank(), count)
+    backend = "nccl" if device.type == "cuda" else "gloo"
+    distributed.init_process_group(backend, timeout=STEP_PATIENCE)
+    hosts = distributed.new_group(backend="gloo", timeout=PATIENCE)
+    yield Ranks(device, distributed.get_rank(), count, hosts)
     distributed.destroy_process_group()

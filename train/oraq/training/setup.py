@@ -2,25 +2,70 @@
 
 import os
 
+import numpy as np
 import torch
 
 from oraq.config import Config
 from oraq.hardware import uses_bf16
 from oraq.models.backbones import Block
+from oraq.models.coco import in_coco
 from oraq.models.colours import Colours
 from oraq.models.teacher import priors_read
 from oraq.models.transformer import EncoderLayer
+from oraq.request import Request
 from oraq.stream.dataset import Dataset
 from oraq.training.learner import Learner
 from oraq.training.ranks import Ranks
 from oraq_data.errors import OraqError
 
+CROWDED_SHARE = 0.1
 SWITCHES = {
     "neighbors": ("doq", "stitch.probability=0"),
     "words": ("doq", "teacher.words=zero"),
     "descriptions": ("full", "teacher.descriptions=0"),
     "prior_images": ("full", "teacher.images=0"),
 }
+
+
+def fit_to_dataset(request: Request, dataset: Dataset) -> Request:
+    """Change those of the recipe's settings that this dataset cannot meet."""
+    config, vocabulary = request.config, dataset.manifest.vocabulary
+    for name, built in built_vectors(dataset).items():
+        if config.teacher.enabled and getattr(config.teacher, name) > built:
+            reason = f"the build has at most {built} {name} a class"
+            request = request.adapted(f"teacher.{name}", built, reason)
+    strangers = vocabulary.objects - in_coco(vocabulary).keys()
+    is_frozen = config.student.kind == "hotr" and config.student.freeze_detector
+    if is_frozen and strangers and not config.init:
+        reason = f"COCO's DETR knows no {min(strangers)}"
+        request = request.adapted("student.freeze_detector", False, reason)
+    return request
+
+
+def built_vectors(dataset: Dataset) -> dict[str, int]:
+    """How many of each class's descriptions and images there are, where those were built."""
+    priors = {"descriptions": dataset.priors.descriptions, "images": dataset.priors.prior_images}
+    return {name: vectors.shape[1] for name, vectors in priors.items() if vectors is not None}
+
+
+def labels_beyond_queries(request: Request, dataset: Dataset, may_stop: bool) -> int:
+    """A query finds one label. Stops if that holds back many images, rather than an odd few."""
+    queries, counts = request.config.student.queries, dataset.label_counts("train")
+    crowded = counts > queries
+    if may_stop and crowded.mean() > CROWDED_SHARE and "student.queries" not in request.chosen:
+        enough = int(np.quantile(counts, 0.99, method="higher"))
+        raise OraqError(
+            f"{crowded.sum():,} of the {len(counts):,} training images have more labels than the "
+            f"student's {queries} queries can find. Use --set student.queries={enough}, and a "
+            "detect.top_k that is at least as large."
+        )
+    return int((counts[crowded] - queries).sum())
+
+
+def check_device(config: Config, device: torch.device) -> None:
+    for name in ("cuda_graphs", "cudnn_fusion"):
+        if getattr(config.runtime, name) and device.type != "cuda":
+            raise OraqError(f"runtime.{name} needs a GPU, and this run has none.")
 
 
 def priors_used(config: Config, dataset: Dataset) -> dict[str, str]:

@@ -60,6 +60,19 @@ def reweighting_starts(config: OptimizerConfig, epochs: int, steps_per_epoch: in
     return (epochs - round(config.reweighted * epochs)) * steps_per_epoch
 
 
+def same_schedule(
+    config: OptimizerConfig, steps: int, epochs: tuple[int, int], per_epoch: int
+) -> bool:
+    """Whether runs of two lengths take their first `steps` at the same rates, in the same phase."""
+    if len({min(steps, reweighting_starts(config, count, per_epoch)) for count in epochs}) > 1:
+        return False
+    return all(
+        lr_factor(config, step, epochs[0], per_epoch)
+        == lr_factor(config, step, epochs[1], per_epoch)
+        for step in range(steps)
+    )
+
+
 class Trainer(nn.Module):
     def __init__(
         self, learner: Learner, dataset: Dataset, steps_per_epoch: int, ranks: Ranks
@@ -68,15 +81,22 @@ class Trainer(nn.Module):
         self.learner, self.ranks = learner, ranks
         self.config: Config = learner.config
         self.schedule = self.config.epochs, steps_per_epoch
-        student = self.config.student
+        student, vocabulary = self.config.student, dataset.manifest.vocabulary
         self.average = copy.deepcopy(learner.student) if self.config.optimizer.average else None
         self.reweighting = None
         if self.config.optimizer.reweighted:
-            if not isinstance(learner.criterion, PairCriterion):
-                raise OraqError("optimizer.reweighted is for the qpic and cdn students alone.")
-            self.reweighting = Reweighting(dataset, student.queries, student.decoder_layers)
+            if not learner.student.last_phase_parts:
+                raise OraqError(
+                    f"The {student.kind} student has no phase for optimizer.reweighted."
+                )
+            self.reweighting = Reweighting(
+                dataset.training_counts(),
+                vocabulary.object_classes,
+                student.queries,
+                student.decoder_layers,
+            )
         self.to(ranks.device)
-        self.graphed = ranks.device.type == "cuda" and self.config.runtime.cuda_graphs
+        self.graphed = self.config.runtime.cuda_graphs
         self._begin_phase(is_last=False)
 
     @property
@@ -89,7 +109,8 @@ class Trainer(nn.Module):
         config, self.in_last_phase = self.config.optimizer, is_last
         if is_last:
             for name, parameter in self.learner.student.named_parameters():
-                parameter.requires_grad_("decoder" in name or "head" in name)
+                if name.partition(".")[0] not in self.learner.student.last_phase_parts:
+                    parameter.requires_grad_(False)
         groups: dict[float, list[Tensor]] = {}
         for name, parameter in self.learner.named_parameters():
             part = name.removeprefix("student.").partition(".")[0]
@@ -140,12 +161,7 @@ class Trainer(nn.Module):
         self.optimizer.step()
         if self.average:
             decay = config.average * (1 - math.exp(-(number + 1) / AVERAGE_WARMUP))
-            with torch.no_grad():
-                torch._foreach_lerp_(
-                    list(self.average.parameters()),
-                    list(self.learner.student.parameters()),
-                    1 - decay,
-                )
+            _update_average(self.average, self.learner.student, decay)
 
         tallies = gradients.tallies.to("cpu", non_blocking=True, copy=True)
         arrived = torch.cuda.current_stream().record_event() if norm.is_cuda else None
@@ -174,6 +190,21 @@ class Trainer(nn.Module):
                     key: torch.empty_like(parameter).copy_(state[f"optimizer.{name}.{key}"])
                     for key in ("exp_avg", "exp_avg_sq")
                 }
+
+
+@torch.no_grad()
+def _update_average(average: nn.Module, student: nn.Module, decay: float) -> None:
+    """Buffers too, or a BatchNorm's running statistics would stay as they began."""
+    averaged, current = [], []
+    for ours, theirs in zip(
+        average.state_dict().values(), student.state_dict().values(), strict=True
+    ):
+        if ours.is_floating_point():
+            averaged.append(ours)
+            current.append(theirs)
+        else:
+            ours.copy_(theirs)
+    torch._foreach_lerp_(averaged, current, 1 - decay)
 
 
 def _norm(flat: Tensor) -> Tensor:

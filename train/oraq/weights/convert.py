@@ -3,17 +3,20 @@
 import re
 from pathlib import Path
 
+from oraq.config import Recipe
 from oraq.models import build_student
 from oraq.recipe import load_config
 from oraq.weights.foreign import from_detr_family, read_checkpoint
-from oraq.weights.model_file import ModelInfo, Weights, load_exactly, save_model
+from oraq.weights.model_file import ModelInfo, Weights, load_exactly, read_info, save_model
 from oraq_data.card import Card
 from oraq_data.errors import OraqError
+from oraq_data.files import claim
 
 UNSUPPORTED = ("pre_norm", "dilation", "use_matching")
 
 
 def convert(path: Path, card: Card, out: Path) -> ModelInfo:
+    out = claim(out, f"a model converted from {path.name}", lambda old: _came_from(old, path))
     released, options = read_checkpoint(path)
     weights = {k: v for k, v in from_detr_family(released).items() if not k.startswith("teacher.")}
     if (
@@ -49,6 +52,7 @@ def convert(path: Path, card: Card, out: Path) -> ModelInfo:
         detect=config.detect,
         image_size=config.image_size,
         vocabulary=vocabulary,
+        recipe=Recipe(name=recipe, base=recipe),
         started_from=path.name,
         seen_coco=True,
     )
@@ -59,3 +63,10 @@ def convert(path: Path, card: Card, out: Path) -> ModelInfo:
 def _count(weights: Weights, layers: str) -> int:
     pattern = re.compile(rf"{re.escape(layers)}\.(\d+)\.")
     return len({found[1] for name in weights if (found := pattern.match(name))})
+
+
+def _came_from(model: Path, checkpoint: Path) -> bool:
+    try:
+        return read_info(model).started_from == checkpoint.name
+    except OraqError:
+        return False

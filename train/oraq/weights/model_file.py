@@ -10,15 +10,17 @@ import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
-from oraq.config import DetectConfig, StudentConfig
+from oraq.config import DetectConfig, Recipe, StudentConfig
 from oraq.models import build_student
 from oraq.models.student import Student
+from oraq.weights.migrations import migrate_header
 from oraq_data.errors import OraqError
 from oraq_data.files import check_version, write_file
+from oraq_data.secrets import redact
 from oraq_data.settings import Settings
 from oraq_data.vocabulary import Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Weights = dict[str, Tensor]
 
@@ -28,13 +30,14 @@ class ModelInfo(Settings):
     detect: DetectConfig
     image_size: int
     vocabulary: Vocabulary
+    recipe: Recipe | None = None
     started_from: str | None = None
     seen_coco: bool = False  # whether the weights that it started from were trained on COCO
     prior_models: dict[str, str] = {}  # of the priors that it was trained with
 
 
 def pack(tensors: Mapping[str, Tensor], kind: str, header: Mapping[str, Any]) -> bytes:
-    text = json.dumps({"format_version": FORMAT_VERSION, "kind": kind, **header})
+    text = json.dumps({"format_version": FORMAT_VERSION, "kind": kind, **redact(dict(header))})
     plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     return safetensors.torch.save(plain, metadata={"oraq": text})
 
@@ -48,7 +51,7 @@ def read_header(path: Path, kind: str) -> dict[str, Any]:
         with safe_open(path, "pt") as file:
             header: dict[str, Any] = json.loads(file.metadata()["oraq"])
         version, found = header.pop("format_version"), header.pop("kind")
-    except (SafetensorError, KeyError, TypeError, ValueError):
+    except (SafetensorError, KeyError, TypeError, ValueError, RecursionError):
         raise OraqError(
             f"{path} is not an Oraq {kind}, or is cut off. A released QPIC, DOQ or CDN checkpoint "
             "needs `oraq convert` first."
@@ -56,7 +59,7 @@ def read_header(path: Path, kind: str) -> dict[str, Any]:
     check_version(path, version, FORMAT_VERSION)
     if found != kind:
         raise OraqError(f"{path} is a {found}, not a {kind}.")
-    return header
+    return migrate_header(header, kind, version)
 
 
 def save_model(path: Path, student: Student, info: ModelInfo) -> None:

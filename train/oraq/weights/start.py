@@ -10,7 +10,6 @@ from torch import Tensor
 from oraq.config import Config
 from oraq.models.backbones import IMAGENET_WEIGHTS, Swin
 from oraq.models.coco import COCO, in_coco
-from oraq.models.hotr import Hotr
 from oraq.models.slots import OnDetr
 from oraq.models.student import BACKGROUND, Student
 from oraq.models.trunk import DetrTrunk
@@ -27,24 +26,29 @@ FROM_DETR = {
 }
 
 
-def load_start(student: Student, config: Config) -> None:
+def load_start(student: Student, config: Config) -> bool:
+    """Load the weights that a run starts from, and return whether they have seen COCO."""
+    source = config.student.weights
     if config.init:
         _from_model(student, Path(config.init))
-    elif config.student.weights == "imagenet":
-        _from_imagenet(student)
-    elif config.student.weights:
-        _from_detr(student, config.student.weights)
-    elif isinstance(student, OnDetr) and config.student.freeze_detector:
-        raise OraqError(
-            "A frozen DETR needs weights. Without, --set student.freeze_detector=false."
-        )
-
-
-def has_seen_coco(config: Config) -> bool:
-    """A DETR in a file counts too: nothing in it says which of COCO's images it was spared."""
-    if config.init:
         return read_info(Path(config.init)).seen_coco
-    return config.student.weights not in (None, "imagenet")
+    if source == "imagenet":
+        source = _imagenet_weights(config.student.backbone)
+    weights = _fetch(source) if source else {}
+    if source and any(re.search("query_(position_embeddings|embed)", name) for name in weights):
+        _from_detr(student, weights, source)
+        # A DETR in a file counts too: nothing in it says which of COCO's images it was spared.
+        return True
+    if isinstance(student, OnDetr) and config.student.freeze_detector:
+        raise OraqError(
+            f"With student.weights={config.student.weights or 'null'}, the frozen DETR would stay "
+            "random. Give it a DETR's weights, or --set student.freeze_detector=false."
+        )
+    if not config.optimizer.detector_factor:
+        raise OraqError("optimizer.detector_factor=0 would freeze random weights: give a DETR's.")
+    if source:
+        _from_backbone(student, weights, source)
+    return False
 
 
 def _fetch(name: str) -> Weights:
@@ -59,12 +63,17 @@ def _fetch(name: str) -> Weights:
         ) from None
 
 
-def _from_imagenet(student: Student) -> None:
-    name, backbone = student.config.backbone, student.backbone
-    if name not in IMAGENET_WEIGHTS:
-        raise OraqError(f"The {name} backbone has no ImageNet weights: --set student.weights=null.")
-    source = f"timm/{IMAGENET_WEIGHTS[name]}"
-    weights = _fetch(source)
+def _imagenet_weights(backbone: str) -> str:
+    if backbone not in IMAGENET_WEIGHTS:
+        raise OraqError(f"{backbone} has no ImageNet weights: --set student.weights=null.")
+    return f"timm/{IMAGENET_WEIGHTS[backbone]}"
+
+
+def _from_backbone(student: Student, weights: Weights, source: str) -> None:
+    """From a classifier, in timm's or torchvision's layout."""
+    backbone = student.backbone
+    if "queries" in weights:
+        raise OraqError(f"{source} is an Oraq model. To start from it, use --init.")
     if isinstance(backbone, Swin):
         used = backbone.swin.state_dict()
         load_exactly(backbone.swin, {k: v for k, v in weights.items() if k in used}, source)
@@ -72,10 +81,10 @@ def _from_imagenet(student: Student) -> None:
         load_exactly(backbone, from_resnet(weights), source)
 
 
-def _from_detr(student: Student, source: str) -> None:
+def _from_detr(student: Student, released: Weights, source: str) -> None:
     if not isinstance(student, DetrTrunk):
         raise OraqError("DINO cannot start from a DETR: --set student.weights=imagenet.")
-    detr, weights = from_detr_family(_fetch(source)), student.state_dict()
+    detr, weights = from_detr_family(released), student.state_dict()
     vocabulary = student.vocabulary
     known = in_coco(vocabulary) if vocabulary.task == "hoi" else {}
     classes = [COCO.get(number, "") for number in range(91)] + [BACKGROUND]
@@ -98,13 +107,6 @@ def _from_detr(student: Student, source: str) -> None:
     if queries.shape[1:] == detr["queries"].shape[1:]:
         queries[: len(detr["queries"])] = detr["queries"][: len(queries)]
     load_exactly(student, weights, f"{source} (student.weights)")
-
-    strangers = vocabulary.objects - known.keys()
-    if strangers and isinstance(student, Hotr) and student.config.freeze_detector:
-        raise OraqError(
-            f"COCO's DETR knows no {min(strangers)}, and stays frozen under HOTR. To train it, "
-            "--set student.freeze_detector=false."
-        )
 
 
 def _from_model(student: Student, path: Path) -> None:

@@ -1,0 +1,123 @@
+"""Machines that are not as a run would like them, and data that is larger than usual."""
+
+import tracemalloc
+
+import pytest
+import torch
+
+import downloads
+import gpu
+from oraq.hardware import autocast, default_device
+from oraq.recipe import load_config
+from oraq.stream.batches import MAX_LABELS, Steps
+from oraq.stream.dataset import Dataset
+from oraq.stream.plan import Plan
+from oraq.stream.workers import loading
+from oraq.training.ranks import Ranks
+from oraq_data.errors import OraqError
+from stand_in import build_stand_in
+from support import TINY, log_of, oraq, settings, write_json, write_picture
+
+
+def test_loader_workers_carry_on_when_shared_memory_is_full(monkeypatch, capfd):
+    def no_room(*_):
+        raise RuntimeError("unable to allocate shared memory(shm): No space left on device")
+
+    monkeypatch.setattr(torch.UntypedStorage, "_share_fd_cpu_", no_room)
+    with loading(lambda n: [torch.full((9,), n)], range(5), workers=1, pin=False) as items:
+        assert [item[0].sum() for item in items] == [0, 9, 18, 27, 36]
+    assert capfd.readouterr().err.count("--shm-size") == 1
+
+
+def test_a_gpu_that_torch_cannot_use_stops_the_run(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    with pytest.raises(OraqError, match="driver is too old"):
+        default_device()
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_90a", "compute_120"])
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "V100")
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (7, 0))
+    with pytest.raises(OraqError, match=r"no kernels for the V100.*CUDA 12\.6"):
+        default_device()
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (9, 0))
+    assert default_device().type == "cuda"
+
+
+def test_attention_never_goes_to_cudnn():
+    with autocast(torch.device("cpu"), bf16=False):
+        assert not torch.backends.cuda.cudnn_sdp_enabled()
+    assert torch.backends.cuda.cudnn_sdp_enabled()
+
+
+def test_a_collectives_error_keeps_its_whole_text(monkeypatch):
+    def fail(_):
+        raise RuntimeError("NCCL error\nLast error: out of memory")
+
+    monkeypatch.setattr(torch.distributed, "all_reduce", fail)
+    with pytest.raises(OraqError, match=r"^The ranks could not.*\nLast error: out of memory"):
+        Ranks(torch.device("cpu"), count=2).add_up(torch.zeros(1))
+
+
+def dataset_with(folder, pairs_by_image, objects=2, verbs=1):
+    def record(name, pairs):
+        write_picture(folder / name, (64, 48), (len(records), 0, 0))
+        people = [
+            downloads.pair_record(name, human=(n % 40, n // 80, 50, 40 + n % 80 // 40))
+            for n in range(pairs)
+        ]
+        relations = [
+            {"subject_id": 2 * n, "object_id": 2 * n + 1, "category_id": 1} for n in range(pairs)
+        ]
+        boxes = [box for pair in people for box in pair["annotations"]]
+        return {"file_name": name, "annotations": boxes, "hoi_annotation": relations}
+
+    records = []
+    for number, pairs in enumerate([*pairs_by_image, 1]):
+        records.append(record(f"{number}.png", pairs))
+    write_json(folder / "train.json", records[:-1])
+    write_json(folder / "test.json", records[-1:])
+    card = {
+        "task": "hoi",
+        "objects": ["person", *(f"object {n}" for n in range(1, objects))],
+        "verbs": [f"verb {n}" for n in range(verbs)],
+        "splits": {
+            s: {"format": "pairs", "labels": f"{s}.json", "images": "."} for s in ("train", "test")
+        },
+    }
+    return build_stand_in(folder / "workspace", str(write_json(folder / "card.yaml", card)), folder)
+
+
+def test_a_busy_image_pads_no_other_and_is_bounded(tmp_path):
+    manifest = dataset_with(tmp_path, [2000, 2, 1, 1])
+    plain = TINY | {"stitch.probability": 0, "augment.crop_probability": 0}
+    step = Steps(Plan(Dataset(manifest), load_config("doq", "hoi", changes=plain)))[0]
+    assert [tuple(part.targets.valid.shape) for part in step.parts] == [(3, 2), (1, MAX_LABELS)]
+    assert step.totals.labels == MAX_LABELS + 4
+    oraq("train", "--shards", manifest, "--out", tmp_path / "run", "--steps", 1, *settings(plain))
+    assert log_of(tmp_path / "run")[0]["gradient_norm"] > 0
+
+
+def test_memory_does_not_grow_with_labels_times_classes(tmp_path):
+    manifest = dataset_with(tmp_path, [2000] * 5, objects=20, verbs=4000)
+    tracemalloc.start()
+    counts = Dataset(manifest).training_counts()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert counts.objects[1] == counts.verbs[1, 0] == counts.verbs.sum() == 10_000
+    assert peak < 10_000 * 4000 / 5
+
+
+def test_the_gpu_benchmarks_check_rejects_planted_faults(manifests):
+    def run():
+        return gpu.outcome(manifests["hoi"], "doq", TINY)
+
+    def without_the_backbones_gradient():
+        found = run()
+        found.gradients["student.backbone"].zero_()
+        return found
+
+    exact = run()
+    assert gpu.check("the same", run, exact)
+    assert not gpu.check("zeros", without_the_backbones_gradient, exact)
+    assert not gpu.check("a crash", lambda: 1 / 0, exact)
