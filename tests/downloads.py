@@ -70,9 +70,10 @@ def epic(root):
         polygons = [[[x, 5], [x + 20, 5], [x + 10, 30]], [[0, 0], [1, 1]]]
         return {"id": id_, "class_id": class_id, "segments": polygons, "in_contact_object": touches}
 
+    glove = mask("g", 304, 2, "b") | {"on_which_hand": ["right hand"]}
     scenes = [
         [mask("a", 1, 10), mask("b", 0, 30), mask("h", 300, 0, "a")],
-        [mask("a", 1, 10), mask("b", 2, 30), mask("h", 300, 0, "a"), mask("g", 304, 2, "b")],
+        [mask("a", 1, 10), mask("b", 2, 30), mask("h", 300, 0, "a"), glove],
         [mask("a", 1, 10), mask("h", 301, 0, "hand-not-in-contact")],
     ]
     base = root / "GroundTruth-SparseAnnotations"
@@ -135,6 +136,17 @@ def pair_record(name, verb=1, noun=2, human=(4, 4, 30, 44), thing=(24, 10, 60, 4
     boxes = [{"bbox": human, "category_id": 1}, {"bbox": thing, "category_id": noun}]
     relation = {"subject_id": 0, "object_id": 1, "category_id": verb}
     return {"file_name": name, "annotations": boxes, "hoi_annotation": [relation]}
+
+
+def coco(boxes, **size):
+    """A COCO file's content, from each picture's boxes."""
+    images = [{"id": n, "file_name": name, **size} for n, name in enumerate(boxes)]
+    annotations = [
+        {"image_id": n, "category_id": 1, "bbox": box}
+        for n, its_boxes in enumerate(boxes.values())
+        for box in its_boxes
+    ]
+    return {"images": images, "annotations": annotations, "categories": [{"id": 1, "name": "cup"}]}
 
 
 def hoia(root):

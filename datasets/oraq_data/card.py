@@ -18,6 +18,21 @@ Protocol = Literal["hico", "vcoco", "hoia", "coco"]
 BoxFrame = Literal["displayed", "stored"]
 PriorsPreset = Literal["full", "doq", "light", "none"]
 
+FORMATS: dict[str, Task] = {
+    **dict.fromkeys(("pairs", "hico-mat", "hico-upt", "vcoco"), "hoi"),
+    **dict.fromkeys(("coco", "ego4d", "visor", "100doh"), "active"),
+}
+# The lines that only one task or format reads.
+READ_BY = {
+    **dict.fromkeys(("verbs", "person", "optional_object", "combinations"), "the hoi task"),
+    **dict.fromkeys(("any_object", "rare", "zero_shot", "zero_shot_splits"), "the hoi task"),
+    "ignored_verbs": "the pairs format",
+    "frames": "the ego4d format",
+    "select": "the visor format",
+    "contact_corrections": "the visor format",
+    "merge_duplicates": "the 100doh format",
+}
+
 
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
@@ -27,8 +42,20 @@ def _numbered(names: Any) -> Any:
     return dict(enumerate(names, start=1)) if isinstance(names, list) else names
 
 
-Places = Annotated[list[str], BeforeValidator(_listed)]  # patterns below the root, tried in turn
+Places = Annotated[list[str], BeforeValidator(_listed)]  # paths or patterns, from the root
 Classes = Annotated[dict[int, str], BeforeValidator(_numbered)]  # by the dataset's own ids
+
+
+class ClassList:
+    """A card's objects or verbs, as label files call them: by id, or by name in any spelling."""
+
+    def __init__(self, kind: str, classes: dict[int, str]) -> None:
+        self.kind = kind
+        self._by_id = classes
+        self._by_phrase = {phrase(name): name for name in classes.values()}
+
+    def find(self, key: int | str) -> str | None:
+        return self._by_id.get(key) if isinstance(key, int) else self._by_phrase.get(phrase(key))
 
 
 class Source(Settings):
@@ -38,11 +65,23 @@ class Source(Settings):
     labels: Places
     images: Places
     extra: Places = []  # a second file that the format needs
+    exclude: Places = []  # patterns of folder names, whose label files are another dataset's
     origin: Literal[0, 1] = 0  # the coordinate of the first pixel
+
+    @model_validator(mode="after")
+    def _is_readable(self) -> Self:
+        if self.format not in FORMATS:
+            raise ValueError(f"the format {self.format!r} is none of {', '.join(FORMATS)}")
+        if bool(self.extra) != (self.format == "vcoco"):
+            raise ValueError("the vcoco format needs `extra`, and no other format reads it")
+        return self
 
 
 class Card(Settings):
     title: str = ""
+    # A benchmark: its labels are scored as they are, and its places are alternatives.
+    published: bool = False
+    how_to_download: str = ""  # said when the labels are missing
     task: Task
     splits: dict[str, Annotated[list[Source], BeforeValidator(_listed)]]
     protocol: Protocol
@@ -69,6 +108,7 @@ class Card(Settings):
 
     frames: list[Literal["pre", "pnr", "post"]] = ["pre", "pnr", "post"]  # Ego4D
     select: Literal["touched", "all"] = "touched"  # VISOR
+    contact_corrections: dict[str, dict[str, str]] = {}  # VISOR: by frame, what each hand touches
     merge_duplicates: bool = False  # 100DOH
 
     @model_validator(mode="before")
@@ -92,8 +132,9 @@ class Card(Settings):
             for name, count in Counter(map(phrase, classes.values())).items():
                 if count > 1:
                     raise ValueError(f"{name!r} is listed {count} times")
+        verbs, objects = set(self.verbs.values()), set(self.objects.values())
         for verb, noun in self.interactions:
-            if verb not in self.verbs.values() or noun not in self.objects.values():
+            if verb not in verbs or noun not in objects:
                 raise ValueError(f"combinations has {noun}: {verb}, which is not a listed class")
         if self.zero_shot and self.zero_shot not in self.zero_shot_splits:
             raise ValueError(f"zero_shot is one of {list(self.zero_shot_splits)}")
@@ -101,6 +142,36 @@ class Card(Settings):
         if not all(1 <= number <= len(self.interactions) for number in numbers):
             raise ValueError("rare and zero_shot_splits number the combinations, from 1")
         return self
+
+    @model_validator(mode="after")
+    def _every_line_is_read(self) -> Self:
+        readers = {f"the {self.task} task"}
+        for split, sources in self.splits.items():
+            for source in sources:
+                if FORMATS[source.format] != self.task:
+                    raise ValueError(f"the {source.format} format is not for the {self.task} task")
+                if self.protocol == "vcoco" and split != "train" and source.format != "vcoco":
+                    raise ValueError(f"the vcoco protocol needs {split} in the vcoco format")
+                readers.add(f"the {source.format} format")
+        for line, reader in READ_BY.items():
+            if reader not in readers and getattr(self, line) != Card.model_fields[line].default:
+                raise ValueError(f"`{line}` would have no effect: only {reader} reads it")
+        return self
+
+    @cached_property
+    def object_list(self) -> ClassList:
+        return ClassList("object", self.objects)
+
+    @cached_property
+    def verb_list(self) -> ClassList:
+        return ClassList("verb", self.verbs)
+
+    @cached_property
+    def allowed(self) -> set[tuple[str, str]]:
+        return set(self.interactions)
+
+    def allows(self, verb: str, noun: str | None) -> bool:
+        return noun is None or not self.allowed or (verb, noun) in self.allowed
 
     @cached_property
     def interactions(self) -> list[tuple[str, str]]:
@@ -123,7 +194,8 @@ class Card(Settings):
         """The label space. `found` holds the labels' own names, for a card that lists none."""
         objects = list(self.objects.values()) or sorted(found or ())
         verbs = list(self.verbs.values())
-        combinations = [(verbs.index(v), objects.index(o)) for v, o in self.interactions]
+        verb_at, object_at = ({name: n for n, name in enumerate(each)} for each in (verbs, objects))
+        combinations = [(verb_at[verb], object_at[noun]) for verb, noun in self.interactions]
         return Vocabulary(
             task=self.task,
             objects=objects,

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from oraq_data.errors import OraqError
 
 Box = tuple[float, float, float, float]  # pixel x1, y1, x2, y2
+# In place of a box that cannot be read. No detection matches it, so its label counts as missed.
+NOWHERE: Box = (-1e6, -1e6, -1e6, -1e6)
 
 
 class Label(NamedTuple):
@@ -47,6 +49,7 @@ class Problem(NamedTuple):
     detail: str
     fatal: bool = False
     readable: bool = False  # the label can still be scored against
+    likely: str = ""  # its cause, should most of a split's records have it
 
 
 def into_pairs(relations: Iterable[Label]) -> list[Label]:

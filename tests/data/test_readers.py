@@ -62,6 +62,10 @@ def test_cards_hold_the_validity_matrices(name, file, test_data):
         ({"objects": ["person", "Ball", "ball"]}, "'ball' is listed 2 times"),
         ({"objects": ["ball"]}, "with 'person'"),
         ({"combinations.ball": ["eat"]}, "ball: eat"),
+        ({"select": "all"}, "only the visor format reads it"),
+        ({"splits.test.format": "coco"}, "coco format is not for the hoi task"),
+        ({"splits.test.extra": "a.json"}, "no other format reads it"),
+        ({"protocol": "vcoco"}, "needs test in the vcoco format"),
         ({"zero_shot": "nope"}, "zero_shot is one of"),
     ],
 )
@@ -169,12 +173,13 @@ def test_every_bad_record_is_named_in_one_pass(tmp_path):
     records[2]["hoi_annotation"][0]["object_id"] = -1
     records[3]["hoi_annotation"][0]["category_id"] = 99
     records[4]["annotations"][0]["bbox"] = [30, 4, 4, 44]
-    records[5]["file_name"] = "../secret.jpg"
+    records[5]["file_name"] = ".."
     records[6]["hoi_annotation"] *= 2001
     records[7]["file_name"] = "0.jpg"
+    records.append(downloads.pair_record("8.jpg"))
     write_json(tmp_path / "annotations/train.json", records)
     usable, problems = read("demo", tmp_path)
-    assert list(usable) == ["0.jpg"]
+    assert list(usable) == ["8.jpg"]
     causes = (
         "object_id is 7",
         "object_id is -1",
@@ -184,8 +189,9 @@ def test_every_bad_record_is_named_in_one_pass(tmp_path):
         "limit",
         "twice",
     )
-    for problem, record, cause in zip(problems, records[1:], causes, strict=True):
-        assert (problem.image, problem.fatal) == (record["file_name"], True)
+    for problem, record, cause in zip(problems, records[1:8], causes, strict=True):
+        assert problem.fatal
+        assert problem.image == record["file_name"].replace("..", "record 6")
         assert cause in problem.detail
 
 

@@ -1,5 +1,6 @@
 # Labelled by the annotators of Shan et al., "Understanding Human Hands in Contact at Internet Scale".
 title: 100 Days of Hands
+published: true
 task: active
 recipe: kad
 priors: none

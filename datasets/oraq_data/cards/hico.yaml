@@ -1,5 +1,6 @@
 # Labelled by the annotators of Chao et al., "Learning to Detect Human-Object Interactions".
 title: HICO-DET
+published: true
 task: hoi
 protocol: hico
 recipe: doq

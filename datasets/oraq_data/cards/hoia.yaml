@@ -1,5 +1,6 @@
 # Labelled by the annotators of Liao et al., "PPDM: Parallel Point Detection and Matching".
 title: HOI-A
+published: true
 task: hoi
 protocol: hoia
 recipe: doq

@@ -1,5 +1,6 @@
 # Labelled by the annotators of Gupta and Malik, "Visual Semantic Role Labeling", and of COCO.
 title: V-COCO
+published: true
 task: hoi
 protocol: vcoco
 recipe: doq

@@ -1,18 +1,22 @@
-"""Readers turn a download, as it comes, into records. A new format is a file and a line here."""
+"""Readers turn a download, as it comes, into records.
 
+A new format is a file, a line here, and a line in the card's FORMATS.
+"""
+
+from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from oraq_data.card import Card
 from oraq_data.errors import OraqError
-from oraq_data.readers import coco, doh, ego4d, hico, pairs, vcoco, visor
-from oraq_data.readers.problems import check_problems
+from oraq_data.readers import coco, doh, ego4d, faults, hico, pairs, vcoco, visor
+from oraq_data.readers.layouts import locate
+from oraq_data.readers.problems import check_formats, check_problems
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import Record
 
-__all__ = ["check_problems", "locate", "read_records"]
+__all__ = ["check_formats", "check_problems", "locate", "read_records"]
 
-READERS: dict[str, Callable[[SplitFiles], Iterable[Record]]] = {
+READERS: dict[str, Callable[[SplitFiles, Path], Iterable[Record]]] = {
     "pairs": pairs.read,
     "hico-mat": hico.read_mat,
     "hico-upt": hico.read_upt,
@@ -24,59 +28,57 @@ READERS: dict[str, Callable[[SplitFiles], Iterable[Record]]] = {
 }
 
 
-def _find(root: Path, patterns: list[str]) -> list[Path]:
-    for pattern in patterns:
-        if (root / pattern).exists():
-            return [root / pattern]
-        if "*" in pattern and not Path(pattern).is_absolute():
-            found = sorted(
-                path
-                for path in root.glob(pattern)
-                # Archives from a Mac come with a hidden twin of every file.
-                if not any(part.startswith((".", "__")) for part in path.relative_to(root).parts)
-            )
-            if found:
-                return found
-    return []
-
-
-def locate(card: Card, root: Path, split: str, *, with_images: bool = True) -> SplitFiles:
-    """The first of the card's layouts for `split` that lies under `root`."""
-    if not root.is_dir():
-        raise OraqError(f"There is no folder {root}. Give the folder that holds the dataset.")
-    if split not in card.splits:
-        raise OraqError(f"There is no split {split!r}, only {', '.join(card.splits)}.")
-    missing = []
-    for source in card.splits[split]:
-        if source.format not in READERS:
-            raise OraqError(f"The card's format {source.format!r} is none of {', '.join(READERS)}.")
-        labels, extra, images = (
-            _find(root, places) for places in (source.labels, source.extra, source.images)
-        )
-        if not labels:
-            missing += source.labels
-        elif source.extra and not extra:
-            missing += source.extra
-        elif with_images and not images:
-            raise OraqError(
-                f"{root} has no folder {' or '.join(source.images)} with the {split} images. "
-                "Put them there, or link to them."
-            )
-        else:
-            folder = images[0] if images else root
-            return SplitFiles(card, root, split, source, labels, extra, folder)
-    raise OraqError(
-        f"{root} lacks the {split} labels: none of {', '.join(missing)} is there. "
-        "Give the folder that holds them; docs/datasets.md shows the layouts."
-    )
-
-
 def read_records(files: SplitFiles) -> list[Record]:
-    """A split's usable records. What was wrong with the others is added to `files.problems`."""
-    records: dict[str, Record] = {}
-    for record in READERS[files.source.format](files):
-        with files.entry(record.name):
-            if record.name in records:
-                raise ValueError("it is listed twice")
-            records[record.name] = record
-    return list(records.values())
+    """A split's records. What is wrong with them is added to `files.problems`.
+
+    Training loses a record that cannot be read whole. A scored split keeps it, with the labels that
+    can be read, so that a fault never shrinks the truth.
+    """
+    listed: dict[str, tuple[Record, Path]] = {}
+    for path in files.labels:
+        files.reading = path
+        for record in READERS[files.source.format](files, path):
+            first, its_file = listed.setdefault(record.name, (record, path))
+            if its_file != path:
+                raise OraqError(
+                    f"{its_file} and {path} both list {record.name}, so they are not parts of one "
+                    f"split. Make the card's `labels` for {files.name} match only one of them."
+                )
+            with files.entry(record):
+                _check_interactions(files, record)
+                if first is not record:
+                    files.fault("it is listed twice", faults.REPEATED)
+                    first.labels += [label for label in record.labels if label not in first.labels]
+    files.reading = None
+    files.records = [record for record, _ in listed.values()]
+
+    # Files that each count their images from 1 give no id by which to know one.
+    ids = Counter(record.id for record in files.records)
+    for record in files.records:
+        if ids[record.id] > 1:
+            record.id = None
+    if files.name != "train":
+        return list(files.records)
+    unreadable = {p.image for p in files.problems if p.fatal and not p.readable}
+    return [record for record in files.records if record.name not in unreadable]
+
+
+def _check_interactions(files: SplitFiles, record: Record) -> None:
+    def note(kind: str, detail: str, likely: str) -> None:
+        # Nobody can mend a benchmark's labels, and its scores are those on them as they are.
+        if files.card.published:
+            files.note(record, kind, f"{detail}, so it is not trained on", likely)
+        else:
+            files.fault(detail, likely, readable=True)
+
+    for label in record.labels:
+        for verb in dict.fromkeys(label.verbs):
+            pair = f"{verb} {label.object or ''}".strip()
+            if label.irregular:
+                detail = f"the subject of '{pair}' is no {files.card.person}"
+                note("subject is no person", detail, faults.SUBJECTS)
+            elif not files.card.allows(verb, label.object):
+                detail = f"'{pair}' is not among the card's combinations"
+                # V-COCO's protocol ignores an object's class, so its scores hold all the same.
+                is_ignored = files.card.protocol == "vcoco" and files.name != "train"
+                note("outside combinations", detail, "" if is_ignored else faults.COMBINATIONS)

@@ -2,39 +2,107 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from oraq_data.readers.split import SplitFiles, class_name, stated_size, within_limit
+from oraq_data.card import Card
+from oraq_data.errors import OraqError
+from oraq_data.readers.faults import CLASSES, MALFORMED, Fault
+from oraq_data.readers.split import SplitFiles
+from oraq_data.readers.values import id_or_name, stated_size, text, whole_number
 from oraq_data.records import Label, Record
+from oraq_data.vocabulary import phrase
 
 
-def read(files: SplitFiles) -> Iterator[Record]:
-    content = files.load(files.labels[0], "images", "annotations")
-    names = files.card.objects
-    if not names:
-        with files.entry("categories"):
-            names = {int(c["id"]): str(c["name"]) for c in content.get("categories", [])}
+class Categories:
+    """What a file's own list says that its category ids mean."""
+
+    def __init__(self, card: Card, path: Path, content: dict[str, Any]) -> None:
+        self.card = card
+        self.names: dict[int | str, str | None] = {}
+        try:
+            for category in content.get("categories") or []:
+                self._add(category)
+        except MALFORMED as error:
+            raise OraqError(
+                f"The `categories` of {path} cannot be read ({error!r}). Each needs an id of its "
+                "own, and a name."
+            ) from None
+        self.by_phrase = {phrase(name): name for name in self.names.values() if name}
+
+    def _add(self, category: dict[str, Any]) -> None:
+        key, given = id_or_name(category["id"], "an id"), category.get("name")
+        name = None if given in (None, "") else text(str(given), "a name")
+        if self.names.setdefault(key, name) != name:
+            raise ValueError(f"the id {key} is both {self.names[key]!r} and {name!r}")
+
+    def name(self, category_id: Any) -> str | None:
+        """The class, in the card's spelling if the card lists classes."""
+        if category_id is None:
+            return None
+        key = id_or_name(category_id, "category_id")
+        if key in self.names or isinstance(key, int):
+            name = self.names.get(key)
+        else:
+            name = self.by_phrase.get(phrase(key), key)
+        if not self.card.objects:
+            if self.names and key not in self.names and name is None:
+                raise ValueError(f"the file has no category with the id {key}")
+            return name
+        if name and (listed := self.card.object_list.find(name)):
+            return listed
+        # A card may rename an id, but not to what the file calls another category.
+        renamed = self.card.object_list.find(key)
+        if renamed and phrase(renamed) not in self.by_phrase:
+            return renamed
+        called = f"called {name!r}" if name else f"with the id {key}"
+        raise Fault(f"the card has no category {called}", CLASSES)
+
+
+def _image_id(value: Any) -> str:
+    if isinstance(value, str):
+        return text(value, "an image's id")
+    return str(whole_number(value, "an image's id"))
+
+
+def read(files: SplitFiles, path: Path) -> Iterator[Record]:
+    content = files.load(path, "images", "annotations")
+    # It states the stored size, but its annotators see photographs as a browser displays them.
+    if isinstance(info := content.get("info"), dict) and info.get("contributor") == "Label Studio":
+        files.tool_frame = "displayed"
+    label = partial(_label, files, Categories(files.card, path, content))
     boxes: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for number, annotation in enumerate(content["annotations"], start=1):
         with files.entry(f"annotation {number}"):
-            boxes[str(annotation["image_id"])].append(annotation)
-
-    def label(box: dict[str, Any]) -> Label:
-        named = names and box.get("category_id") is not None
-        noun = class_name(names, box["category_id"], "category") if named else None
-        crowd = bool(int(box.get("iscrowd") or 0))
-        return Label(None, files.sized_box(box["bbox"]), noun, irregular=crowd)
+            boxes[_image_id(annotation["image_id"])].append(annotation)
 
     listed = set()
     for number, image in enumerate(content["images"], start=1):
-        name = image.get("file_name") if isinstance(image, dict) else None
-        with files.entry(name or f"image {number}"):
-            name, image_id = image["file_name"], str(image["id"])
-            if image_id in listed:
-                raise ValueError(f"another image has its id, {image_id}")
-            listed.add(image_id)
-            labels = [label(box) for box in within_limit(boxes.get(image_id, []))]
-            yield Record(name, files.path(name), labels, stated_size(image), id=image_id)
+        with files.entry(f"image {number}"):
+            record = files.record(image["file_name"])
+            with files.entry(record):
+                record.size = stated_size(image)
+            with files.entry(record):
+                image_id = _image_id(image["id"])
+                if image_id in listed:
+                    raise ValueError(f"another image has its id, {image_id}")
+                listed.add(image_id)
+                record.id, record.labels = image_id, files.each(boxes.get(image_id), label)
+            yield record
+    # A split is often made by shortening the list of images alone, which spoils no other record.
+    likely = "" if listed & boxes.keys() else "No annotation's image_id is the id of an image."
     for image_id in sorted(boxes.keys() - listed):
         with files.entry(f"image id {image_id}"):
-            raise ValueError("annotations point to it, but it is not among the images")
+            files.fault("annotations point to it, but it is not among the images", likely)
+
+
+def _label(files: SplitFiles, categories: Categories, annotation: dict[str, Any]) -> Label:
+    crowd = bool(int(annotation.get("iscrowd") or 0))
+    label = Label(None, files.sized_box(annotation.get("bbox")), None, irregular=crowd)
+    try:
+        return label._replace(object=categories.name(annotation.get("category_id")))
+    except ValueError as error:
+        # Active objects are scored without their classes, so the box still counts.
+        files.fault(str(error), CLASSES, readable=True)
+        return label

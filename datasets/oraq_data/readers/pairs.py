@@ -1,41 +1,58 @@
 """The usual HOI JSON, which PPDM introduced and QPIC, CDN and DOQ read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from oraq_data.readers.split import SplitFiles, class_name, stated_size, within_limit
-from oraq_data.records import Label, Problem, Record, into_pairs
+from oraq_data.readers.faults import NO_OBJECT, POSITIONS, SWIG, Fault
+from oraq_data.readers.split import SplitFiles
+from oraq_data.readers.values import class_name, id_or_name, stated_size, whole_number
+from oraq_data.records import Label, Record, into_pairs
 
 
-def read(files: SplitFiles) -> Iterator[Record]:
-    for path in files.labels:
-        for number, entry in enumerate(files.load(path), start=1):
-            name = entry.get("file_name") if isinstance(entry, dict) else None
-            with files.entry(name or f"record {number}"):
-                labels = into_pairs(_relations(files, entry))
-                name = entry["file_name"]
-                yield Record(name, files.path(name), labels, stated_size(entry))
+def read(files: SplitFiles, path: Path) -> Iterator[Record]:
+    for number, entry in enumerate(files.load(path), start=1):
+        with files.entry(f"record {number}"):
+            record = files.record(entry["file_name"])
+            with files.entry(record):
+                if "box_annotations" in entry and "annotations" not in entry:
+                    raise Fault("'annotations' is missing", SWIG)
+                relation = partial(_relation, files, record, entry["annotations"])
+                with files.entry(record):
+                    record.size = stated_size(entry)
+                record.labels = into_pairs(files.each(entry["hoi_annotation"], relation))
+            yield record
 
 
-def _relations(files: SplitFiles, entry: dict[str, Any]) -> Iterator[Label]:
-    card, boxes = files.card, entry["annotations"]
+def _relation(
+    files: SplitFiles, record: Record, boxes: Sequence[Any], relation: dict[str, Any]
+) -> Label | None:
+    card = files.card
 
-    def instance(relation: dict[str, Any], key: str) -> tuple[Any, str]:
-        position = int(relation[key])
+    def instance(key: str) -> tuple[Any, str]:
+        position = whole_number(relation[key], key)
         if not 0 <= position < len(boxes):
-            raise ValueError(
-                f"{key} is {position}, but it counts from 0 and the image has {len(boxes)} boxes"
+            raise Fault(
+                f"{key} is {position}, but it counts from 0 and the image has {len(boxes)} boxes",
+                POSITIONS,
             )
         found = boxes[position]
-        return files.box(found["bbox"]), class_name(card.objects, found["category_id"], "object")
+        return files.box(found.get("bbox")), class_name(card.object_list, found["category_id"])
 
-    for relation in within_limit(entry["hoi_annotation"]):
-        if int(relation["category_id"]) in card.ignored_verbs:
-            detail = f"a relation has the verb id {relation['category_id']}, which has no meaning"
-            files.problems.append(Problem(entry["file_name"], "ignored verb", detail))
-            continue
-        verb = class_name(card.verbs, relation["category_id"], "verb")
-        human_box, subject = instance(relation, "subject_id")
-        absent = card.optional_object and int(relation["object_id"]) == -1
-        object_box, noun = (None, None) if absent else instance(relation, "object_id")
-        yield Label(human_box, object_box, noun, (verb,), irregular=subject != card.person)
+    verb_id = id_or_name(relation["category_id"], "the verb's class")
+    if verb_id in card.ignored_verbs:
+        detail = f"a relation has the verb id {verb_id}, which has no meaning"
+        files.note(record, "ignored verb", detail)
+        return None
+    verb = class_name(card.verb_list, verb_id)
+    human_box, subject = instance("subject_id")
+    target = relation["object_id"]
+    if target is not None and whole_number(target, "object_id") != -1:
+        object_box, noun = instance("object_id")
+    elif card.optional_object:
+        object_box, noun = None, None
+    else:
+        detail = f"object_id is {'null' if target is None else -1}, but the card needs an object"
+        raise Fault(detail, NO_OBJECT)
+    return Label(human_box, object_box, noun, (verb,), irregular=subject != card.person)

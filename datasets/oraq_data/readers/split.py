@@ -1,20 +1,22 @@
 """What every reader is given: a split's files, and the checks that all formats share."""
 
 import math
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from oraq_data.card import BoxFrame, Card, Source
 from oraq_data.errors import OraqError
 from oraq_data.files import leads_outside, read_json
-from oraq_data.records import Box, Problem
+from oraq_data.readers.faults import FORMAT, MALFORMED, SHARES, WIDTHS, Fault
+from oraq_data.readers.places import ImageFolders
+from oraq_data.readers.values import text, within_limit
+from oraq_data.records import NOWHERE, Box, Problem, Record
 
-MALFORMED = (LookupError, ValueError, TypeError, AttributeError, OverflowError)
-MAX_LABELS = 2_000  # an image; HICO-DET's busiest has 255
+T = TypeVar("T")
+MAX_DETAIL = 300  # characters; a message may quote any value of the file
 
 
 @dataclass
@@ -25,19 +27,26 @@ class SplitFiles:
     source: Source
     labels: list[Path]
     extra: list[Path]
-    images: Path
+    folders: ImageFolders
     problems: list[Problem] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)  # once read: all, with the faulty ones
     tool_frame: BoxFrame | None = None  # where the labels name the tool that made them
+    reading: Path | None = None  # the label file, while it is read
+    _entry: Record | str = ""
 
-    def __post_init__(self) -> None:
-        self._folder = Path(os.path.relpath(self.images, self.root)).as_posix()
+    @property
+    def images(self) -> Path:
+        """The first of the image folders."""
+        return self.folders.first
 
     @property
     def description(self) -> str:
         first = self.labels[0]
-        return (
-            f"{first.name if len(self.labels) == 1 else first.parent.name} ({self.source.format})"
-        )
+        if len(self.labels) == 1:
+            return f"{first.name} ({self.source.format})"
+        if len(self.labels) <= 3:
+            return f"{', '.join(path.name for path in self.labels)} ({self.source.format})"
+        return f"{len(self.labels)} files in {first.parent.name} ({self.source.format})"
 
     def load(self, path: Path, *keys: str) -> Any:
         """A JSON label file: an object with a list under each of `keys` or, without any, a list."""
@@ -49,47 +58,94 @@ class SplitFiles:
         return content
 
     @contextmanager
-    def entry(self, name: object) -> Iterator[None]:
+    def entry(self, entry: Record | str) -> Iterator[None]:
         """Note what is wrong with one entry and go on, so that one pass finds every fault."""
+        outer, self._entry = self._entry, entry
         try:
             yield
         except MALFORMED as error:
-            fault = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-            detail = f"{fault}, in {self.description}"
-            self.problems.append(Problem(str(name), "bad label", detail, fatal=True))
+            self._note_error(error)
+        finally:
+            self._entry = outer
 
-    def path(self, name: str) -> str:
-        """Where the image `name` lies, below the root."""
+    def each(self, labels: Sequence[Any] | None, read: Callable[[Any], T | None]) -> list[T]:
+        """Those of an entry's labels that can be read: a test image is scored against them."""
+        readable = []
+        for label in within_limit([] if labels is None else labels):
+            try:
+                if (result := read(label)) is not None:
+                    readable.append(result)
+            except MALFORMED as error:
+                self._note_error(error)
+        return readable
+
+    def _note_error(self, error: Exception) -> None:
+        if isinstance(error, Fault):
+            self.fault(str(error), error.likely)
+        else:
+            self.fault(f"{error} is missing" if isinstance(error, KeyError) else str(error), FORMAT)
+
+    def fault(self, detail: str, likely: str = "", *, readable: bool = False) -> None:
+        """Note a fatal problem of the current entry."""
+        name = self._entry if isinstance(self._entry, str) else self._entry.name
+        detail = detail[:MAX_DETAIL].encode(errors="backslashreplace").decode()
+        source = f"{self.reading.name} ({self.source.format})" if self.reading else self.description
+        problem = Problem(name, "bad label", f"{detail}, in {source}", True, readable, likely)
+        if self.problems[-1:] != [problem]:
+            self.problems.append(problem)
+
+    def note(self, record: Record, kind: str, detail: str, likely: str = "") -> None:
+        """Note something that was repaired or left out, and needs no decision."""
+        self.problems.append(Problem(record.name, kind, detail, likely=likely))
+
+    def record(self, file_name: Any) -> Record:
+        """A record, still without labels, of the picture that the labels call `file_name`."""
+        name, folders = self.folders.find(text(file_name, "its file name"))
+        record = Record(name, self.path(name, *folders[:1]))
+        if len(folders) > 1:
+            detail = f"both {folders[0]} and {folders[1]} have a picture of this name"
+            likely = "Narrow the card's `images`, or put each picture's folder into its name."
+            self.problems.append(Problem(name, "bad label", detail, True, True, likely))
+        return record
+
+    def path(self, name: str, folder: Path | None = None) -> str:
+        """Where the file `name` of an image folder lies, below the root."""
         if leads_outside(name):
             raise ValueError("its name leads outside the image folder")
-        return f"{self._folder}/{name}".replace("\\", "/")
+        return text(self.folders.path(folder or self.images, name), "its path")
 
-    def box(self, corners: Sequence[Any]) -> Box:
-        if len(corners) != 4:
-            raise ValueError(f"the box {corners} does not have four numbers")
-        x1, y1, x2, y2 = (float(value) - self.source.origin for value in corners)
-        if not math.isfinite(x1 + y1 + x2 + y2) or x2 < x1 or y2 < y1:
-            raise ValueError(f"the box from {x1:g}, {y1:g} to {x2:g}, {y2:g} is impossible")
-        return x1, y1, x2, y2
+    def box(self, corners: Any) -> Box:
+        return self._box(corners, sized=False)
 
-    def sized_box(self, xywh: Sequence[Any]) -> Box:
-        x, y, width, height = map(float, xywh)
-        return self.box((x, y, x + width, y + height))
+    def sized_box(self, xywh: Any) -> Box:
+        return self._box(xywh, sized=True)
 
+    def _box(self, given: Any, sized: bool) -> Box:
+        """A box that cannot be right is noted, and becomes one that no detection matches."""
+        try:
+            if isinstance(given, str | dict):
+                raise TypeError
+            numbers = x1, y1, x2, y2 = [float(value) for value in given]
+        except MALFORMED:
+            self.fault(f"the box {given} is not four numbers", FORMAT)
+            return NOWHERE
+        if sized:
+            x2, y2 = x1 + x2, y1 + y2
+        is_possible = math.isfinite(x1 + y1 + x2 + y2) and x1 <= x2 and y1 <= y2
+        is_empty = x1 == x2 or y1 == y2
+        if max(map(abs, numbers)) <= 1.05 and not (is_empty or self.card.published):
+            self.fault(f"the box {numbers} lies within one pixel", SHARES)
+        elif not is_possible:
+            likely = WIDTHS if not sized and self._holds_as_sized(numbers) else FORMAT
+            self.fault(f"the box from {x1:g}, {y1:g} to {x2:g}, {y2:g} is impossible", likely)
+        else:
+            origin = self.source.origin
+            return x1 - origin, y1 - origin, x2 - origin, y2 - origin
+        return NOWHERE
 
-def class_name(classes: dict[int, str], number: Any, kind: str) -> str:
-    if int(number) not in classes:
-        raise ValueError(f"the card has no {kind} with the id {number}")
-    return classes[int(number)]
-
-
-def within_limit(labels: Sequence[Any]) -> Sequence[Any]:
-    if len(labels) > MAX_LABELS:
-        raise ValueError(f"its {len(labels):,} labels pass the limit of {MAX_LABELS:,}")
-    return labels
-
-
-def stated_size(entry: dict[str, Any]) -> tuple[int, int] | None:
-    if entry.get("width") and entry.get("height"):
-        return int(entry["width"]), int(entry["height"])
-    return None
+    def _holds_as_sized(self, numbers: list[float]) -> bool:
+        x, y, width, height = numbers
+        size = None if isinstance(self._entry, str) else self._entry.size
+        # The longer side, since the stated size may be that of the other frame.
+        limit = 1.05 * max(size) if size else math.inf
+        return width > 0 and height > 0 and x + width < limit and y + height < limit

@@ -3,10 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from oraq_data.errors import OraqError
-from oraq_data.readers.split import MALFORMED, SplitFiles, class_name, stated_size
+from oraq_data.readers.coco import Categories
+from oraq_data.readers.faults import MALFORMED
+from oraq_data.readers.split import SplitFiles
+from oraq_data.readers.values import class_name, stated_size
 from oraq_data.records import Label, Record, into_pairs
 
 
@@ -15,21 +20,23 @@ class Scene:
     """One image: its COCO entry and instances, and what each annotated person does."""
 
     image: dict[str, Any]
+    categories: Categories
     instances: dict[int, dict[str, Any]] = field(default_factory=dict)
     # By the person's instance id: verbs, each with its role's instance id, or 0.
     roles: dict[int, list[tuple[str, int]]] = field(default_factory=lambda: defaultdict(list))
 
 
-def read_scenes(files: SplitFiles) -> list[Scene]:
+def read_scenes(files: SplitFiles, path: Path) -> list[Scene]:
     coco = files.load(files.extra[0], "images", "annotations")
+    categories = Categories(files.card, files.extra[0], coco)
     try:
         images = {int(image["id"]): image for image in coco["images"]}
         scenes: dict[int, Scene] = {}
-        for action in files.load(files.labels[0]):
+        for action in files.load(path):
             name, people = action["action_name"], len(action["ann_id"])
             for row, image_id in enumerate(map(int, action["image_id"])):
                 if image_id not in scenes:
-                    scenes[image_id] = Scene(images[image_id])
+                    scenes[image_id] = Scene(images[image_id], categories)
                 does = scenes[image_id].roles[int(action["ann_id"][row])]
                 if int(action["label"][row]):
                     targets = action["role_object_id"][people + row :: people]
@@ -40,30 +47,31 @@ def read_scenes(files: SplitFiles) -> list[Scene]:
                 scene.instances[int(instance["id"])] = instance
     except MALFORMED as error:
         raise OraqError(
-            f"{files.labels[0]} and {files.extra[0]} are not V-COCO's official files, or do not "
+            f"{path} and {files.extra[0]} are not V-COCO's official files, or do not "
             f"belong together: {error!r}"
         ) from None
     return [scenes[image_id] for image_id in sorted(scenes)]
 
 
-def read(files: SplitFiles) -> Iterator[Record]:
-    for scene in read_scenes(files):
-        name = scene.image["file_name"]
-        with files.entry(name):
-            labels = into_pairs(_relations(files, scene))
-            image_id = str(int(scene.image["id"]))
-            yield Record(name, files.path(name), labels, stated_size(scene.image), id=image_id)
+def read(files: SplitFiles, path: Path) -> Iterator[Record]:
+    for scene in read_scenes(files, path):
+        image_id = str(int(scene.image["id"]))
+        with files.entry(f"image id {image_id}"):
+            record = files.record(scene.image["file_name"])
+            record.id = image_id
+            with files.entry(record):
+                roles = [(person, *role) for person, does in scene.roles.items() for role in does]
+                record.labels = into_pairs(files.each(roles, partial(_relation, files, scene)))
+                record.size = stated_size(scene.image)
+            yield record
 
 
-def _relations(files: SplitFiles, scene: Scene) -> Iterator[Label]:
-    for person, does in scene.roles.items():
-        human_box = files.sized_box(scene.instances[person]["bbox"])
-        for verb, target in does:
-            if verb not in files.card.verbs.values():
-                raise ValueError(f"the card has no verb {verb}")
-            if target:
-                thing = scene.instances[target]
-                noun = class_name(files.card.objects, thing["category_id"], "object")
-                yield Label(human_box, files.sized_box(thing["bbox"]), noun, (verb,))
-            else:
-                yield Label(human_box, None, None, (verb,))
+def _relation(files: SplitFiles, scene: Scene, role: tuple[int, str, int]) -> Label:
+    person, action, target = role
+    verb = class_name(files.card.verb_list, action)
+    human_box = files.sized_box(scene.instances[person].get("bbox"))
+    if not target:
+        return Label(human_box, None, None, (verb,))
+    thing = scene.instances[target]
+    noun = scene.categories.name(thing["category_id"])
+    return Label(human_box, files.sized_box(thing.get("bbox")), noun, (verb,))

@@ -3,15 +3,18 @@
 import io
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from math import inf
 from typing import Any, Self
 
 import numpy as np
 
 from oraq_data.detections import ABSENT, NO_BOX, Detections
+from oraq_data.readers.faults import MALFORMED
 from oraq_data.readers.split import SplitFiles
-from oraq_data.readers.vcoco import read_scenes
-from oraq_data.records import Box, Record
+from oraq_data.readers.vcoco import Scene, read_scenes
+from oraq_data.records import NOWHERE, Box, Record
 
 # In place of a verb: a crowd region, or a person whom V-COCO's annotators left out.
 IGNORED = -2
@@ -32,7 +35,9 @@ class Truth:
     @classmethod
     def of(cls, files: SplitFiles, records: list[Record]) -> Self:
         card, names = files.card, [record.name for record in records]
-        rows = _role_rows(files, names) if card.protocol == "vcoco" else _label_rows(files, records)
+        rows = (
+            _role_rows(files, records) if card.protocol == "vcoco" else _label_rows(files, records)
+        )
         combinations = card.vocabulary().combinations or []
         rare, unseen = (
             [combinations[number - 1] for number in numbers]
@@ -70,24 +75,48 @@ def _label_rows(files: SplitFiles, records: list[Record]) -> Iterator[Row]:
                 yield image, human_box, object_box, noun, verbs[verb], 1
 
 
-def _role_rows(files: SplitFiles, names: list[str]) -> Iterator[Row]:
+def _role_rows(files: SplitFiles, records: list[Record]) -> Iterator[Row]:
+    # What is wrong with a label was noted when the records were read.
+    quiet = replace(files, problems=[])
+    scenes: dict[str, Scene] = {}
+    for path in files.labels:
+        for scene in read_scenes(quiet, path):
+            with suppress(*MALFORMED):
+                scenes.setdefault(quiet.record(scene.image["file_name"]).name, scene)
     verbs = {name: position for position, name in enumerate(files.card.verbs.values())}
-    scenes = {scene.image["file_name"]: scene for scene in read_scenes(files)}
-    for image, scene in enumerate(scenes[name] for name in names):
-        boxes = {id_: _official_box(i, scene.image) for id_, i in scene.instances.items()}
-        for id_, instance in scene.instances.items():
-            if files.card.objects.get(int(instance["category_id"])) != files.card.person:
-                continue
-            if human_box := boxes[id_]:
+    for image, scene in enumerate(scenes[record.name] for record in records):
+        for id_ in scene.instances:
+            if _is_person(files, scene, id_) and (human_box := _official_box(scene, id_)):
                 yield image, human_box, NO_BOX, ABSENT, ABSENT if id_ in scene.roles else IGNORED, 1
-                for verb, target in scene.roles.get(id_, []):
-                    yield image, human_box, boxes.get(target) or NO_BOX, ABSENT, verbs[verb], 1
+                for action, target in scene.roles.get(id_, []):
+                    if verb := files.card.verb_list.find(action):
+                        object_box = _official_box(scene, target) or NO_BOX
+                        yield image, human_box, object_box, ABSENT, verbs[verb], 1
 
 
-def _official_box(instance: dict[str, Any], image: dict[str, Any]) -> Box | None:
+def _is_person(files: SplitFiles, scene: Scene, id_: int) -> bool:
+    try:
+        return scene.categories.name(scene.instances[id_]["category_id"]) == files.card.person
+    except MALFORMED:
+        return False
+
+
+def _official_box(scene: Scene, id_: int) -> Box | None:
+    if id_ not in scene.instances:
+        return NOWHERE if id_ else None
+    try:
+        return _last_pixels(scene.instances[id_], scene.image)
+    except MALFORMED:
+        return NOWHERE
+
+
+def _last_pixels(instance: dict[str, Any], image: dict[str, Any]) -> Box | None:
     """V-COCO's scorer ends a box on its last pixel, and drops those that have no area."""
     x, y, width, height = map(float, instance["bbox"])
-    x1, x2 = (min(max(v, 0), float(image["width"]) - 1) for v in (x, x + max(width - 1, 0)))
-    y1, y2 = (min(max(v, 0), float(image["height"]) - 1) for v in (y, y + max(height - 1, 0)))
+    if not (width >= 0 and height >= 0):
+        return NOWHERE
+    right, bottom = (float(image.get(side) or inf) - 1 for side in ("width", "height"))
+    x1, x2 = (min(max(v, 0), right) for v in (x, x + max(width - 1, 0)))
+    y1, y2 = (min(max(v, 0), bottom) for v in (y, y + max(height - 1, 0)))
     usable = not instance.get("ignore") and float(instance.get("area", 1)) > 0
     return (x1, y1, x2, y2) if usable and x2 > x1 and y2 > y1 else None

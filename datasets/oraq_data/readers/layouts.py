@@ -1,0 +1,89 @@
+"""Which of a card's layouts lies under a folder, and which files it has."""
+
+import filecmp
+from pathlib import Path
+
+from oraq_data.card import Card, Source
+from oraq_data.errors import OraqError
+from oraq_data.readers.places import ImageFolders, is_excluded, matches
+from oraq_data.readers.split import SplitFiles
+from oraq_data.records import Problem
+
+
+def locate(card: Card, root: Path, split: str, *, with_images: bool = True) -> SplitFiles:
+    """The files of `split`. A published card lists downloads of one dataset: the first is read."""
+    if not root.is_dir():
+        raise OraqError(f"There is no folder {root}. Give the folder that holds the dataset.")
+    if split not in card.splits:
+        raise OraqError(f"There is no split {split!r}, only {', '.join(card.splits)}.")
+    missing: list[str] = []
+    found: list[SplitFiles] = []
+    for source in card.splits[split]:
+        labels, absent = _label_files(card, root, source, source.labels)
+        extra, _ = _label_files(card, root, source, source.extra)
+        if not labels or (source.extra and not extra):
+            missing += source.extra if labels else source.labels
+            continue
+        if len(extra) > 1:
+            raise OraqError(f"`extra` matches both {extra[0]} and {extra[1]}. Name one of them.")
+        by_pattern = [[p for p in matches(root, place) if p.is_dir()] for place in source.images]
+        files = SplitFiles(card, root, split, source, labels, extra, ImageFolders(root, by_pattern))
+        files.problems += [
+            Problem("", "missing labels", f"the card names {place}, which is not there")
+            for place in absent
+        ]
+        found.append(files)
+        if card.published:
+            break
+    if not found:
+        advice = "Give the folder that holds them; docs/datasets.md shows the layouts."
+        raise OraqError(
+            f"{root} lacks the {split} labels: none of {', '.join(missing)} is there. "
+            + f"{advice} {card.how_to_download}".strip()
+        )
+    if len(found) > 1:
+        raise OraqError(
+            f"The card has two layouts for {split}, and {root} holds both: {found[0].labels[0]} "
+            f"and {found[1].labels[0]}. Keep one. To read several files, list them under `labels`."
+        )
+    if with_images and not found[0].folders.all:
+        raise OraqError(
+            f"{root} has no folder {' or '.join(found[0].source.images)} with the {split} images. "
+            "Put them there, or link to them."
+        )
+    return found[0]
+
+
+def _label_files(
+    card: Card, root: Path, source: Source, places: list[str]
+) -> tuple[list[Path], list[str]]:
+    """The files to read, and the places of a user's card that have none."""
+    files: dict[Path, Path] = {}
+    absent = []
+    for place in places:
+        paths = [
+            path
+            for path in matches(root, place)
+            if not path.is_dir() and not is_excluded(path, root, source.exclude)
+        ]
+        if card.published and paths:
+            return _one_of_each_name(paths), []
+        files |= {path.resolve(): path for path in paths}
+        if not paths:
+            absent.append(place)
+    # One place of several may be a choice between downloads, but two are parts of a whole.
+    if absent and len(places) - len(absent) > 1:
+        raise OraqError(f"{root} lacks {', '.join(absent)}. Mend the card's list of labels.")
+    return list(files.values()), absent
+
+
+def _one_of_each_name(paths: list[Path]) -> list[Path]:
+    by_name: dict[str, Path] = {}
+    for path in paths:
+        first = by_name.setdefault(path.name, path)
+        if first != path and not filecmp.cmp(first, path, shallow=False):
+            raise OraqError(
+                f"Both {first} and {path} could be the labels, and they differ. Move one of them "
+                "away, or give a folder that holds only one."
+            )
+    return list(by_name.values())
