@@ -25,6 +25,13 @@ def _interaction(verb: Array | int, noun: Array | int, vocabulary: Vocabulary) -
     return (np.asarray(noun, dtype=np.int64) + 1) * len(vocabulary.verbs) + verb
 
 
+def _name(interaction: int, vocabulary: Vocabulary) -> str:
+    noun, verb = divmod(interaction, len(vocabulary.verbs))
+    if noun == 0:
+        return vocabulary.verbs[verb]
+    return f"{vocabulary.verbs[verb]} {vocabulary.objects[noun - 1]}"
+
+
 def _matches(
     found: Detections, true: Detections, vocabulary: Vocabulary, pad: int
 ) -> tuple[Array, Array, Array]:
@@ -49,12 +56,15 @@ def score_hico(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Score
     chosen = best_in_group(f, quality)
     hits = first_claims(f[chosen], t[chosen], found.score)
 
-    shown = np.zeros((len(truth.images), len(vocabulary.objects) + 1), dtype=bool)
-    shown[true.image, true.object] = True
+    found_objects, true_objects = (
+        rows.image.astype(np.int64) * (len(vocabulary.objects) + 1) + rows.object
+        for rows in (found, true)
+    )
+    shown = np.isin(found_objects, true_objects, kind="sort")
     classes = _interaction(found.verb, found.object, vocabulary)
     true_classes = _interaction(true.verb, true.object, vocabulary)
     order = rank_by_class(classes, found.score)
-    known = order[shown[found.image, found.object][order]]
+    known = order[shown[order]]
     default, known_object = (
         class_precisions(classes[rows], hits[rows], true_classes, eleven_point)
         for rows in (order, known)
@@ -68,8 +78,7 @@ def score_hico(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Score
             if labels := {int(_interaction(verb, noun, vocabulary)) for verb, noun in members}:
                 groups[f"{key}_{inside}"] = [ap for c, ap in precisions.items() if c in labels]
                 groups[f"{key}_{outside}"] = [ap for c, ap in precisions.items() if c not in labels]
-    names = [f"{v} {o}".strip() for o in ["", *vocabulary.objects] for v in vocabulary.verbs]
-    return Scores(means(groups), {names[label]: ap for label, ap in default.items()})
+    return Scores(means(groups), {_name(label, vocabulary): ap for label, ap in default.items()})
 
 
 def score_hoia(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Scores:
