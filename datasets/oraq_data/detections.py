@@ -28,6 +28,15 @@ class Detections:
     def __getitem__(self, rows: NDArray[Any]) -> Self:
         return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
 
+    def by_image(self) -> Self:
+        """The one order for scoring, so that ties fall the same way however the rows came."""
+        if (np.diff(self.image) >= 0).all():
+            return self
+        return self[np.argsort(self.image, kind="stable")]
+
+    def covered_images(self) -> int:
+        return len(np.unique(self.image))
+
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         return cls(

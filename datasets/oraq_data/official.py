@@ -1,10 +1,13 @@
 """Detections in the files that V-COCO's and HICO-DET's own scorers read."""
 
+import io
 import math
+import mmap
 import pickle
 import re
+import struct
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +16,7 @@ import numpy as np
 from oraq_data.card import load_card
 from oraq_data.detections import Detections
 from oraq_data.errors import OraqError
-from oraq_data.files import write_file, writing
+from oraq_data.files import claim, first_bytes, write_file
 from oraq_data.scoring.roles import has_role
 from oraq_data.vocabulary import Vocabulary
 
@@ -30,14 +33,41 @@ _UNUSED_NUMBERS = {
 # fmt: on
 HICO_TEST_NUMBERS = sorted(set(range(1, 9768)) - _UNUSED_NUMBERS)
 
+# These two marks tell Oraq's files from those of other programs, which have the same names.
+FILLER_BOX = [-9.0, -9.0, -8.0, -8.0]
+MATLAB_HEADER = b"MATLAB 5.0 MAT-file, written by Oraq".ljust(116)
 
-def exporter(
-    vocabulary: Vocabulary,
-) -> Callable[[Path, Detections, Sequence[str], Vocabulary], None]:
-    for dataset, write in (("vcoco", _write_pickle), ("hico", _write_matlab)):
-        if vocabulary == load_card(dataset).vocabulary():
-            return write
-    raise OraqError("Only HICO-DET and V-COCO have official scorers to export for.")
+
+class OfficialFiles:
+    """The scorer's files in `folder`. They are claimed at once, and written later."""
+
+    def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        if vocabulary == load_card("vcoco").vocabulary():
+            names, is_ours, self._write = ["vcoco_detections.pkl"], _has_filler, _write_pickle
+        elif vocabulary == load_card("hico").vocabulary():
+            names = [f"detections_{noun + 1:02d}.mat" for noun in range(len(vocabulary.objects))]
+            is_ours, self._write = _has_header, _write_matlab
+        else:
+            raise OraqError("Only HICO-DET and V-COCO have official scorers to export for.")
+        if folder.exists() and not folder.is_dir():
+            raise OraqError(f"{folder} is a file. Name a folder for the official scorer's files.")
+        self.paths = [claim(folder / name, "an export that Oraq wrote", is_ours) for name in names]
+
+    def write(self, found: Detections, images: Sequence[str]) -> None:
+        """`found` is in the frame of the labels."""
+        self._write(self.paths, found, images, self.vocabulary)
+
+
+def _has_filler(path: Path) -> bool:
+    """Searches the bytes, as loading a pickle would run it."""
+    filler = b"".join(pickle.BINFLOAT + struct.pack(">d", value) for value in FILLER_BOX)
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.rfind(filler) >= 0
+
+
+def _has_header(path: Path) -> bool:
+    return first_bytes(path, len(MATLAB_HEADER)) == MATLAB_HEADER
 
 
 def _number(name: str) -> int:
@@ -48,7 +78,7 @@ def _number(name: str) -> int:
 
 
 def _write_pickle(
-    folder: Path, found: Detections, images: Sequence[str], vocabulary: Vocabulary
+    paths: list[Path], found: Detections, images: Sequence[str], vocabulary: Vocabulary
 ) -> None:
     """One entry a pair of boxes. The scorer passes over the roles whose score is NaN."""
     numbers = [_number(name) for name in images]
@@ -75,14 +105,14 @@ def _write_pickle(
         entries += pairs.values()
     # The scorer fails on an action without any detection. One that lies outside its image, below
     # all the others in score, changes no AP.
-    lowest, outside = float(found.score.min(initial=0)) - 1, [-9.0, -9.0, -8.0, -8.0]
-    filler = dict.fromkeys(agents, lowest) | {verb: [*outside, lowest] for verb in blank_roles}
-    entries += [{"image_id": number, "person_box": outside, **filler} for number in numbers]
-    write_file(folder / "vcoco_detections.pkl", pickle.dumps(entries, protocol=2))
+    lowest = float(found.score.min(initial=0)) - 1
+    filler = dict.fromkeys(agents, lowest) | {verb: [*FILLER_BOX, lowest] for verb in blank_roles}
+    entries += [{"image_id": number, "person_box": FILLER_BOX, **filler} for number in numbers]
+    write_file(paths[0], pickle.dumps(entries, protocol=2))
 
 
 def _write_matlab(
-    folder: Path, found: Detections, images: Sequence[str], vocabulary: Vocabulary
+    paths: list[Path], found: Detections, images: Sequence[str], vocabulary: Vocabulary
 ) -> None:
     """One file an object class, in COCO's order, with a cell for each verb and test image."""
     from scipy.io import savemat
@@ -94,7 +124,7 @@ def _write_matlab(
         raise OraqError(f"HICO-DET's test split has no image number {min(strangers)}.")
     column = np.array([columns[number] for number in numbers])[found.image]
     values = np.column_stack([found.human_box, found.object_box, found.score]).astype(np.float64)
-    for noun in range(len(vocabulary.objects)):
+    for noun, path in enumerate(paths):
         verbs = [verb for verb, its_noun in vocabulary.combinations or [] if its_noun == noun]
         cells = np.empty((len(verbs), len(columns)), dtype=object)
         cells.fill(np.zeros((0, 0)))
@@ -102,5 +132,6 @@ def _write_matlab(
             rows = np.flatnonzero((found.object == noun) & (found.verb == verb))
             for image in np.unique(column[rows]):
                 cells[position, image] = values[rows[column[rows] == image]]
-        with writing(folder / f"detections_{noun + 1:02d}.mat") as file:
-            savemat(file, {"all_boxes": cells}, do_compression=True)
+        packed = io.BytesIO()
+        savemat(packed, {"all_boxes": cells}, do_compression=True)
+        write_file(path, MATLAB_HEADER + packed.getvalue()[len(MATLAB_HEADER) :])

@@ -1,6 +1,7 @@
 import json
 import pickle
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -8,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
-from scipy.io import loadmat
+from scipy.io import loadmat, savemat
 
 import downloads
 from oraq_data.card import load_card
 from oraq_data.detections import ABSENT, NO_BOX, Detections
 from oraq_data.errors import OraqError
-from oraq_data.official import exporter
+from oraq_data.official import OfficialFiles
 from oraq_data.scoring import score
 from oraq_data.scoring.truth import IGNORED, Truth
 from oraq_data.vocabulary import Vocabulary
@@ -119,6 +120,19 @@ def test_an_image_without_boxes_counts_except_for_known_objects():
     assert metrics["known_object_map_rare"] == 100
 
 
+def test_memory_does_not_grow_with_images_or_verbs_times_objects():
+    names, box = [f"class {number}" for number in range(2000)], (0, 0, 10, 10)
+    vocabulary = Vocabulary(task="hoi", objects=names, verbs=names[:200])
+    rows = Detections.from_rows([(19_999, box, box, 1999, 199, 1)])
+    truth = Truth("hico", [""] * 20_000, rows)
+    tracemalloc.start()
+    scores = score(rows, truth, vocabulary)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert scores.per_class == {"class 199 class 1999": 100}
+    assert peak < 5e6
+
+
 @pytest.fixture
 def vcoco_rows(tmp_path):
     downloads.vcoco(tmp_path)
@@ -164,6 +178,13 @@ def test_vcoco_pickle(vcoco_rows, tmp_path):
     assert np.isnan(first["hold_obj"]).all()
     assert entries[-1]["hold_obj"][4] == entries[-1]["stand_agent"] < 0
 
+    oraq("score", *vcoco_rows, "--official", tmp_path)
+    theirs = pickle.dumps(entries[:2], protocol=2)
+    (tmp_path / "vcoco_detections.pkl").write_bytes(theirs)
+    with pytest.raises(OraqError, match="left as it is"):
+        oraq("score", *vcoco_rows, "--official", tmp_path)
+    assert (tmp_path / "vcoco_detections.pkl").read_bytes() == theirs
+
 
 def test_hico_matlab_files(tmp_path):
     vocabulary = load_card("hico").vocabulary()
@@ -175,17 +196,22 @@ def test_hico_matlab_files(tmp_path):
         vocabulary.verbs.index("fly"),
         0.5,
     )
-    first_five = vocabulary.model_copy(update={"objects": vocabulary.objects[:5]})
-    exporter(vocabulary)(
-        tmp_path, Detections.from_rows([row]), ["HICO_test2015_00009767.jpg"], first_five
-    )
+    export = OfficialFiles(tmp_path, vocabulary)
+    assert export.paths[-1].name == "detections_80.mat"
+    del export.paths[5:]
+    export.write(Detections.from_rows([row]), ["HICO_test2015_00009767.jpg"])
     cells = loadmat(tmp_path / "detections_05.mat")["all_boxes"]
     assert cells.shape == (10, 9658)
     assert cells[3, -1].tolist() == [[1, 2, 3, 4, 5, 6, 7, 8, 0.5]]
     assert sum(cell.size for cell in cells.ravel()) == 9
     assert len(list(tmp_path.glob("*.mat"))) == 5
     with pytest.raises(OraqError, match="Only HICO-DET and V-COCO"):
-        exporter(VOCABULARY)
+        OfficialFiles(tmp_path, VOCABULARY)
+
+    OfficialFiles(tmp_path, vocabulary)
+    savemat(tmp_path / "detections_80.mat", {"all_boxes": [1]})
+    with pytest.raises(OraqError, match=r"detections_80\.mat exists"):
+        OfficialFiles(tmp_path, vocabulary)
 
 
 def test_active_ap_agrees_with_pycocotools():

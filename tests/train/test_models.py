@@ -7,6 +7,7 @@ import re
 import shutil
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 import torch
@@ -33,6 +34,8 @@ def model(manifests, tmp_path_factory):
         (recipe, task), out = RECIPES[student], folder / student
         if not out.exists():
             changes = TINY | {"optimizer.lr": 1e-3, "optimizer.average": 0}
+            # From some starts every object is a person, with whom no verb goes: that gives no rows.
+            changes["seed"] = 1
             oraq(
                 "train",
                 "--shards",
@@ -145,6 +148,29 @@ def test_onnx_runtime_agrees_at_any_size(model, student, tmp_path):
         ):
             np.testing.assert_allclose(found, expected, atol=1e-3)
     assert json.loads(session.get_modelmeta().custom_metadata_map["oraq"])["image_size"] == 64
+
+
+def test_exported_boxes_stay_inside_the_picture(model):
+    detector = Detector.load(model("qpic"), precision="fp32")
+    for head in (detector.student.human_box_head, detector.student.object_box_head):
+        head.layers[-1].bias.copy_(torch.tensor([-5, 5, 5, 5]))  # large, and on a corner
+    _, things, humans, _ = Exported(detector)(torch.zeros(1, 64, 64, 3, dtype=torch.uint8))
+    assert [(boxes.min(), boxes.max()) for boxes in (things, humans)] == [(0, 1)] * 2
+
+
+def test_export_replaces_only_its_own_models(model, here):
+    oraq("export", model("detr"), "--out", "ours.onnx")
+    theirs = onnx.load("ours.onnx")
+    del theirs.metadata_props[:]
+    onnx.save(theirs, "theirs.onnx")
+    for out in (here / "theirs.onnx", model("detr")):
+        before = out.read_bytes()
+        with pytest.raises(OraqError, match="left as it is"):
+            oraq("export", model("detr"), "--out", out)
+        assert out.read_bytes() == before
+    # With its own file in the way, it gets as far as the model.
+    with pytest.raises(OraqError, match=r"missing\.safetensors"):
+        oraq("export", "missing.safetensors", "--out", "ours.onnx")
 
 
 def test_fine_tuning_keeps_the_rows_whose_names_match(model, tmp_path):

@@ -125,19 +125,25 @@ def evaluate(
     """Run a model over a split and score it."""
     from oraq.evaluation import evaluate
 
-    _show(*evaluate(model, shards, split, precision, data_root, detections, official), as_json)
+    scores, about = evaluate(model, shards, split, precision, data_root, detections, official)
+    _show(scores, about, as_json, beside=detections)
 
 
 @app.command()
 def score(
-    detections: Annotated[Path, Argument(help="Anyone's detections, as JSON Lines.")],
+    detections: Annotated[
+        Path, Argument(help="Anyone's detections: JSON Lines, or COCO's or PPDM's results.")
+    ],
     dataset: DatasetName,
-    root: Annotated[Path, Option(help="The dataset's folder. Its test labels are enough.")],
+    root: Annotated[Path, Option(help="The dataset's folder. Its pictures are optional.")],
     split: Annotated[str | None, Option(help="The default is the dataset's test split.")] = None,
     changes: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change the card.")
     ] = None,
     official: Official = None,
+    skip_bad: Annotated[
+        bool, Option("--skip-bad", help="Pass over bad records, as a build with it does.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Score a file of detections, row for row as given."""
@@ -146,14 +152,14 @@ def score(
     from oraq_data.settings import parse_assignments
 
     card = load_card(dataset, parse_assignments(changes or []))
-    scores, about = score_file(detections, card, root, split or card.test_split, official)
+    scores, about = score_file(detections, card, root, split or card.test_split, official, skip_bad)
     _show(scores, {"dataset": dataset, **about}, as_json)
 
 
-def _show(scores: Any, about: dict[str, Any], as_json: bool) -> None:
+def _show(scores: Any, about: dict[str, Any], as_json: bool, beside: Path | None = None) -> None:
     from oraq import results
 
-    print((results.as_json if as_json else results.as_table)(scores, about))
+    results.show((results.as_json if as_json else results.as_table)(scores, about), beside)
 
 
 @app.command()
@@ -174,17 +180,24 @@ def predict(
     """Detect in your own pictures. No labels or priors are needed."""
     if attention and not draw:
         raise OraqError("--attention needs --draw DIR.")
-    from oraq.detector import Detector
-    from oraq.prediction import find_images, predict
+    if draw and draw.exists() and not draw.is_dir():
+        raise OraqError(f"{draw} is a file. --draw takes a folder.")
+    from oraq_data.jsonl import claim_detections
 
-    found = find_images(images)
-    count, failures = predict(
-        Detector.load(model, precision=precision), found, out, min_score, draw, attention
-    )
+    claimed = claim_detections(out)
+    from oraq.detector import Detector
+    from oraq.pictures import find_pictures, printable
+    from oraq.prediction import predict
+    from oraq.results import report_written
+
+    search = find_pictures(images)
+    search.report_passed_over()
+    detector = Detector.load(model, precision=precision)
+    outcome = predict(detector, search.pictures, claimed, min_score, draw, attention)
+    counts = f"{outcome.detections:,} detections in {len(search.pictures) - len(outcome.unread):,}"
     drawn = f", and drawings to {draw}" if draw else ""
-    print(f"Wrote {count:,} detections in {len(found) - len(failures):,} images to {out}{drawn}.")
-    if failures:
-        raise OraqError("\n  ".join([f"{len(failures):,} of the images were left out:", *failures]))
+    report_written(printable(f"Wrote {counts} images to {out}{drawn}."), out)
+    outcome.raise_failures()
 
 
 @app.command()
@@ -205,9 +218,10 @@ def convert(
 def export(model: Model, out: Annotated[Path, Option(help="The ONNX file to write.")]) -> None:
     """Export a model to ONNX, for images of any size."""
     from oraq.export import export
+    from oraq.results import report_written
 
     export(model, out)
-    print(f"Wrote {out}")
+    report_written(f"Wrote {out}", out)
 
 
 def main() -> None:

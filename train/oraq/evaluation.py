@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -20,13 +21,14 @@ from oraq.weights.model_file import ModelInfo
 from oraq_data.detections import Detections
 from oraq_data.errors import OraqError
 from oraq_data.files import writing
-from oraq_data.images import decode_image
-from oraq_data.jsonl import encode, named
+from oraq_data.images import decode_image, read_header
+from oraq_data.jsonl import claim_detections, encode, named
 from oraq_data.manifest import Manifest
-from oraq_data.official import exporter
+from oraq_data.official import OfficialFiles
 from oraq_data.progress import console, progress
 from oraq_data.scoring import score
 from oraq_data.scoring.precision import Scores
+from oraq_data.views import View, Views
 
 PIXELS_A_BATCH = {"cpu": 600_000, "cuda": 14_000_000}
 
@@ -36,26 +38,71 @@ COCO_OVERLAP = (
 )
 
 
+class _Batch(NamedTuple):
+    images: list[int]
+    pixels: Tensor  # [images, height, width, 3]
+    views: list[View]
+
+
 @dataclass(frozen=True)
 class _TestImages:
     dataset: Dataset
     detector: Detector
 
-    def batches(self, split: str) -> list[list[int]]:
-        """Images of one size, so none is padded. They are the same for any number of ranks."""
+    def groups(self, split: str) -> list[list[int]]:
+        """Images whose labels state one shape. They are the same for any number of ranks."""
         by_size = defaultdict(list)
         for image in self.dataset.images_of(split).tolist():
             by_size[self.detector.input_size(self.dataset.size(image))].append(image)
-        batches = []
+        groups = []
         for (width, height), images in sorted(by_size.items()):
             count = min(32, max(1, PIXELS_A_BATCH[self.detector.device.type] // (width * height)))
-            batches += [images[start : start + count] for start in range(0, len(images), count)]
-        return batches
+            groups += [images[start : start + count] for start in range(0, len(images), count)]
+        return groups
 
-    def read(self, images: Sequence[int]) -> Tensor:
-        contents, apply_exif = self.dataset.read(images), self.dataset.apply_exif
-        pictures = (decode_image(contents[image], apply_exif=apply_exif[image]) for image in images)
-        return torch.stack(list(map(self.detector.prepare, pictures)))
+    def read(self, images: Sequence[int]) -> list[_Batch]:
+        """The pictures as `predict` sees them, in batches of one real shape, so none is padded."""
+        contents, by_shape = self.dataset.read(images), defaultdict(list)
+        for image in images:
+            pixels = self.detector.prepare(decode_image(contents[image], apply_exif=True))
+            labelled, apply_exif = self.dataset.size(image), self.dataset.apply_exif[image]
+            view = View.of(read_header(contents[image]), labelled, apply_exif)
+            by_shape[pixels.shape].append((image, pixels, view))
+        columns = (zip(*entries, strict=True) for entries in by_shape.values())
+        return [
+            _Batch(list(ids), torch.stack(pixels), list(views)) for ids, pixels, views in columns
+        ]
+
+
+def _detect(
+    detector: Detector,
+    dataset: Dataset,
+    split: str,
+    names: Sequence[str],
+    ranks: Ranks,
+    workers: int,
+) -> tuple[Detections, Views] | None:
+    """Detections in the pixels of the files as displayed, and how those relate to the labels."""
+    source, positions = _TestImages(dataset, detector), {name: n for n, name in enumerate(names)}
+    groups = source.groups(split)[ranks.rank :: ranks.count]
+    parts: list[Detections] = []
+    views: dict[str, View] = {}
+    with (
+        loading(source.read, groups, workers, pin=detector.device.type == "cuda") as loaded,
+        progress("Scoring", sum(map(len, groups)), quiet=not ranks.is_first) as advance,
+    ):
+        for batch in chain.from_iterable(loaded):
+            found = detector.detect(batch.pixels, [view.displayed for view in batch.views])
+            its_names = [dataset.names[image] for image in batch.images]
+            where = np.array([positions[name] for name in its_names], dtype=np.int32)
+            parts.append(replace(found, image=where[found.image]))
+            views.update(zip(its_names, batch.views, strict=True))
+            advance(len(its_names))
+    if (by_rank := ranks.gather((parts, views))) is None:
+        return None
+    found = Detections.join([part for parts, _ in by_rank for part in parts]).by_image()
+    views = {name: view for _, its_views in by_rank for name, view in its_views.items()}
+    return found, Views.of([views.get(name) for name in names])
 
 
 def detect_split(
@@ -66,23 +113,14 @@ def detect_split(
     ranks: Ranks,
     workers: int,
 ) -> Detections | None:
-    """Every image's detections, on the first rank. Their `image` is a position in `names`."""
-    source, positions = _TestImages(dataset, detector), {name: n for n, name in enumerate(names)}
-    batches, parts = source.batches(split)[ranks.rank :: ranks.count], []
-    with (
-        loading(source.read, batches, workers, pin=detector.device.type == "cuda") as loaded,
-        progress("Scoring", sum(map(len, batches)), quiet=not ranks.is_first) as advance,
-    ):
-        for images, pixels in zip(batches, loaded, strict=True):
-            found = detector.detect(pixels, [dataset.size(image) for image in images])
-            where = np.array([positions[dataset.names[image]] for image in images], dtype=np.int32)
-            parts.append(replace(found, image=where[found.image]))
-            advance(len(images))
-    if (by_rank := ranks.gather(parts)) is None:
+    """Every image's detections, on the first rank, and ready to be scored.
+
+    They are in the frame of the labels, and their `image` is a position in `names`.
+    """
+    if (detected := _detect(detector, dataset, split, names, ranks, workers)) is None:
         return None
-    found = Detections.join([part for parts in by_rank for part in parts])
-    # One order for any number of ranks, so that ties fall the same way.
-    return found[np.argsort(found.image, kind="stable")]
+    found, views = detected
+    return views.into_labels(found)
 
 
 def check_fit(info: ModelInfo, manifest: Manifest) -> None:
@@ -120,20 +158,26 @@ def evaluate(
     detections: Path | None,
     official: Path | None,
 ) -> tuple[Scores, dict[str, Any]]:
+    detections = claim_detections(detections) if detections else None
     dataset = Dataset(manifest_path, RuntimeConfig(data_root=data_root))
     manifest, detector = dataset.manifest, Detector.load(model, precision=precision)
     check_fit(detector.info, manifest)
     split, vocabulary = split or manifest.test_split, manifest.vocabulary
-    truth, export = dataset.truth(split), official and exporter(vocabulary)
+    truth = dataset.truth(split)
+    export = OfficialFiles(official, vocabulary) if official else None
     if manifest.test_images_in_coco and detector.info.seen_coco:
         console.print(COCO_OVERLAP)
     workers = default_workers(detector.device)
-    found = detect_split(detector, dataset, split, truth.images, Ranks(detector.device), workers)
-    assert found is not None
+    detected = _detect(detector, dataset, split, truth.images, Ranks(detector.device), workers)
+    assert detected
+    found, views = detected
     if detections:
         with writing(detections) as lines:
             for rows in np.array_split(np.arange(len(found)), len(found) // 100_000 + 1):
                 lines.write(encode(named(found[rows], truth.images, vocabulary), vocabulary))
-    if official and export:
-        export(official, found, truth.images, vocabulary)
-    return score(found, truth, vocabulary), provenance(detector.info, manifest, split)
+    found = views.into_labels(found)
+    if export:
+        export.write(found, truth.images)
+    about = provenance(detector.info, manifest, split)
+    about["images_with_detections"] = found.covered_images()
+    return score(found, truth, vocabulary), about

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from oraq.detector import Detector
 from oraq.tensors import Candidates, Images, tensors_in
 from oraq_data.errors import OraqError
-from oraq_data.files import write_file
+from oraq_data.files import claim, first_bytes, write_file
 
 
 class Exported(nn.Module):
@@ -27,7 +27,24 @@ class Exported(nn.Module):
         found = self.student.candidates(self.student(Images(pixels)), self.config)
         if found.objects is not None:
             found = found._replace(scores=found.scores * self.validity[found.objects])
+        if found.human_boxes is not None:
+            found = found._replace(human_boxes=found.human_boxes.clamp(0, 1))
+        found = found._replace(object_boxes=found.object_boxes.clamp(0, 1))
         return tuple(tensors_in(found))
+
+
+def _is_exported(path: Path) -> bool:
+    import onnx
+    from google.protobuf.message import DecodeError
+
+    # A model starts with its ir_version, so other large files need not be read.
+    if first_bytes(path, 1) != b"\x08":
+        return False
+    try:
+        model = onnx.load_model_from_string(path.read_bytes())
+    except DecodeError:
+        return False
+    return any(entry.key == "oraq" for entry in model.metadata_props)
 
 
 def export(model: Path, out: Path) -> None:
@@ -35,6 +52,7 @@ def export(model: Path, out: Path) -> None:
         raise OraqError(
             'Exporting needs the `onnx` extra: in Oraq\'s folder, `pip install ".[onnx]"`.'
         )
+    out = claim(out, "an ONNX model that Oraq exported", _is_exported)
     detector = Detector.load(model, "cpu", "fp32")
     if "swin" in detector.info.student.backbone:
         raise OraqError(

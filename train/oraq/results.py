@@ -1,9 +1,13 @@
-"""Scores, as a table or as JSON."""
+"""What commands print: scores as a table or as JSON, and never into a stream of data."""
 
 import json
+import os
+import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+from oraq_data.files import is_stream
 from oraq_data.scoring.precision import Scores
 
 LEGEND = {
@@ -12,6 +16,10 @@ LEGEND = {
     "role_map_with_point": "Scenario 1, with point_instr: the official mean",
     "role_map_scenario_2_with_point": "Scenario 2, with point_instr",
     "ap": "class-agnostic, IoU 0.50 to 0.95",
+}
+CAVEATS = {
+    "also_in_train": "Images that are in the training split too: {:,}.",
+    "bad_records": "Images with a bad label or picture, which still count: {:,}.",
 }
 
 
@@ -26,4 +34,19 @@ def as_table(scores: Scores, about: Mapping[str, Any]) -> str:
         for name, value in scores.metrics.items()
     ]
     heading = "{dataset}, {images:,} {split} images, labels from {labels}".format_map(about)
-    return "\n".join([heading, *(lines or ["  The split has no labels to score against."])])
+    covered = about.get("images_with_detections", about["images"])
+    if covered < about["images"]:
+        heading += f"; only {covered:,} of the {about['images']:,} have detections"
+    lines = lines or ["  The split has no labels to score against."]
+    caveats = [words.format(about[key]) for key, words in CAVEATS.items() if about.get(key)]
+    return "\n".join([heading, *lines, *caveats])
+
+
+def show(scores: str, beside: Path | None) -> None:
+    """Print to standard output, unless the data `beside` them went there."""
+    is_taken = beside and is_stream(beside) and os.path.samestat(beside.stat(), os.fstat(1))
+    print(scores, file=sys.stderr if is_taken else sys.stdout)
+
+
+def report_written(message: str, out: Path) -> None:
+    print(message, file=sys.stderr if is_stream(out) else sys.stdout)

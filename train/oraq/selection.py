@@ -1,6 +1,7 @@
-"""From a model's candidates to detections: the validity mask, the best few, and NMS."""
+"""From a model's candidates to detections: the validity mask, the best few, NMS and clipping."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -10,6 +11,7 @@ from oraq.config import DetectConfig
 from oraq.stream.layout import Size
 from oraq.tensors import Candidates, map_tensors
 from oraq_data.detections import ABSENT, Detections
+from oraq_data.jsonl import DECIMALS
 from oraq_data.scoring.precision import overlap
 from oraq_data.vocabulary import Vocabulary
 
@@ -49,12 +51,12 @@ class Selector:
             verb.astype(np.int32),
             best.values.numpy().ravel(),
         )
-        if self.config.nms is None:
-            return detections, query
-        kept = np.concatenate(
-            [self._survivors(detections[image == n], query[image == n]) for n in range(count)]
-        )
-        return detections[kept], query[kept]
+        kept = detections.score != 0  # a forbidden pair is no detection
+        if self.config.nms is not None:
+            kept &= np.concatenate(
+                [self._survivors(detections[image == n], query[image == n]) for n in range(count)]
+            )
+        return _as_written(detections[kept], scale[image[kept], 0]), query[kept]
 
     def _survivors(self, found: Detections, query: NDArray[np.int64]) -> NDArray[np.bool_]:
         if self.config.nms_by == "interaction":
@@ -81,3 +83,13 @@ class Selector:
             if kept[winner]:
                 kept[loser] = False
         return kept
+
+
+def _as_written(found: Detections, limits: NDArray[np.float32]) -> Detections:
+    """Clipped and rounded here alone, so that a file scores exactly as the model's own rows do."""
+    human_box, object_box = (
+        boxes.clip(0, limits).astype(np.float64).round(DECIMALS)
+        for boxes in (found.human_box, found.object_box)
+    )
+    score = found.score.astype(np.float64)
+    return replace(found, human_box=human_box, object_box=object_box, score=score)
