@@ -149,6 +149,18 @@ def draw_scene(seed: str, look_alikes: bool) -> tuple[Image.Image, list[tuple[An
     return scene.image.reduce(SMOOTHING), pairs
 
 
+def _picture_name(split: str, number: int) -> str:
+    return f"{split}_{number:05d}.jpg"
+
+
+def drawn_files(counts: dict[str, int], root: Path) -> set[Path]:
+    """What `draw_dataset` writes, for that many pictures a split."""
+    files = {root / "annotations" / f"{split}.json" for split in counts}
+    for split, count in counts.items():
+        files |= {root / "images" / _picture_name(split, number) for number in range(count)}
+    return files
+
+
 def draw_dataset(card: Card, root: Path) -> None:
     """Write the card's splits under `root`: in HICO-DET's format, or COCO's for active objects."""
     active = card.task == "active"
@@ -156,7 +168,7 @@ def draw_dataset(card: Card, root: Path) -> None:
     for split, count in card.drawn.items():
         scenes = {}
         for number in range(count):
-            name = f"{split}_{number:05d}.jpg"
+            name = _picture_name(split, number)
             image, scenes[name] = draw_scene(f"{card.task}/{name}", look_alikes=active)
             image.save(root / "images" / name, quality=90)
         labels = _as_coco(scenes) if active else _as_pairs(scenes, card)

@@ -70,6 +70,10 @@ class Build:
         return Path("data", self.name).absolute()
 
     @property
+    def manifest_path(self) -> Path:
+        return Path("manifests", f"{self.name}.json").absolute()
+
+    @property
     def cache(self) -> Cache:
         return Cache(Path("data", "cache").absolute())
 

@@ -20,7 +20,7 @@ Name = Annotated[str, typer.Argument(help="The dataset's name.")]
 
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(help="Where the workspace goes.")]) -> None:
-    """Make a workspace: DVC's stages, params.yaml and train/main.py."""
+    """Make a workspace, or bring Oraq's stages in its dvc.yaml up to date."""
     from oraq_pipeline import workspace
 
     workspace.init(folder)
@@ -82,12 +82,14 @@ def report(
     out: Annotated[Path | None, typer.Option(help="The default is data/NAME/report.html.")] = None,
 ) -> None:
     """Show a build, with pictures, as one HTML file."""
+    from oraq_data.files import is_stream
     from oraq_pipeline.build import Build
     from oraq_pipeline.report import write_report
 
     path = out or Path("data", name, "report.html")
     write_report(Build.open(name), path)
-    print(f"Wrote {path}")
+    if not is_stream(path):
+        print(f"Wrote {path}")
 
 
 @app.command(hidden=True)

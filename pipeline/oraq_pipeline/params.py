@@ -1,8 +1,8 @@
 """params.yaml: which datasets to build, and with which models."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from oraq_data.card import PriorsPreset
 from oraq_data.settings import Settings
@@ -12,6 +12,11 @@ NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]*$"
 PLACES365_URL = "http://places2.csail.mit.edu/models_places365/resnet18_places365.pth.tar"
 PLACES365_SHA256 = "2f4759217d470da2b803f8f66cd4488a066406b555a5fb95ee9a4663f9f05588"
 DEFAULT_LANGUAGE_MODELS = {"openai": "gpt-5.4-mini", "local": "HuggingFaceTB/SmolLM2-135M-Instruct"}
+
+
+def _check_prompt(prompt: str) -> None:
+    if "{object}" not in prompt:
+        raise ValueError("prompt lacks {object}, so all classes would get the same text")
 
 
 class Ingest(Settings):
@@ -36,6 +41,17 @@ class Words(Settings):
     prompt: str = "a photo of a {object}"
     file: str | None = None
 
+    @model_validator(mode="after")
+    def _obeys_each_line(self) -> Self:
+        if self.file and self.source != "file":
+            raise ValueError(
+                f"source `{self.source}` does not read `file`. Set source to `file`, or remove "
+                "that line"
+            )
+        if self.source == "clip":
+            _check_prompt(self.prompt)
+        return self
+
 
 class Descriptions(Settings):
     source: Literal["openai", "local", "none"]
@@ -44,6 +60,21 @@ class Descriptions(Settings):
     count: PositiveInt = 10
     prompt: str | None = None  # the default depends on the task
     own: str | None = None  # a YAML file of descriptions that replace the model's
+
+    @model_validator(mode="after")
+    def _obeys_each_line(self) -> Self:
+        if self.own and self.source == "none":
+            raise ValueError(
+                "source `none` does not read `own`. Set source to `local` or `openai`, which are "
+                "asked only about the classes that the file lacks, or remove that line"
+            )
+        if self.base_url and self.source == "local":
+            raise ValueError(
+                "source `local` asks no server. Set source to `openai`, or remove `base_url`"
+            )
+        if self.prompt and self.source != "none":
+            _check_prompt(self.prompt)
+        return self
 
     @property
     def model_name(self) -> str:
@@ -56,7 +87,7 @@ class PriorImages(Settings):
     count: PositiveInt = 10  # a description
     steps: PositiveInt = 50
     guidance: float = 7.5
-    size: PositiveInt | None = None  # the model's own
+    size: Annotated[PositiveInt, Field(multiple_of=8)] | None = None  # the model's own
     batch_size: PositiveInt = 10
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from oraq_data.drawing import caption, draw_labels
 from oraq_data.errors import OraqError
-from oraq_data.files import write_file
+from oraq_data.files import claim, first_bytes, write_file
 from oraq_data.records import Label
 from oraq_pipeline.build import Build
 from oraq_pipeline.inspection import counts, overview
@@ -23,6 +23,7 @@ THUMBNAIL = 260
 
 
 def write_report(build: Build, path: Path) -> None:
+    path = claim(path, "a report of Oraq's", _is_report)
     annotations = build.read("annotations", columns=["object", "verbs"])
     problems = build.read("problems")
     templates = jinja2.Environment(loader=jinja2.PackageLoader("oraq_pipeline"), autoescape=True)
@@ -37,6 +38,11 @@ def write_report(build: Build, path: Path) -> None:
         problem_count=len(problems),
     )
     write_file(path, page)
+
+
+def _is_report(path: Path) -> bool:
+    start = first_bytes(path)
+    return start.startswith(b"<!doctype html>") and " · Oraq</title>".encode() in start
 
 
 def _grouped(table: pa.Table, key: str) -> dict[Any, list[Row]]:

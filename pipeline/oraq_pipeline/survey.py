@@ -1,23 +1,26 @@
 """What DVC cannot see by itself, as one small file for each stage to depend on.
 
 DVC would notice a replaced picture only by hashing every video, and a new Oraq not at all. So this
-step always runs, and rewrites a stage's file only when that stage has a reason to run again.
+step always runs, and rewrites a stage's file only when that stage has a reason to run again. The
+files hold the settings too, without their secrets, which DVC's own `params` would copy to dvc.lock.
 """
 
 import json
-import shutil
 
-from oraq_data import demo
-from oraq_data.errors import OraqError
 from oraq_data.files import write_file
 from oraq_data.progress import console
 from oraq_data.readers import locate, read_records
+from oraq_data.readers.split import SplitFiles
+from oraq_data.secrets import redact
+from oraq_pipeline import last_build, outputs
 from oraq_pipeline.build import Build
+from oraq_pipeline.drawn import draw_if_needed
 from oraq_pipeline.stages import STAGES
 
 
 def run(build: Build) -> None:
-    draw_if_needed(build)
+    find_splits(build)
+    last_build.keep(build)
     changed = {}
     for name, stage in STAGES.items():
         settings = getattr(build.settings, name, None)
@@ -26,7 +29,8 @@ def run(build: Build) -> None:
             "settings": settings and settings.model_dump(),
             "inputs": stage.inputs(build) if hasattr(stage, "inputs") else None,
         }
-        text, path = json.dumps(state, indent=1), build.folder / "survey" / f"{name}.json"
+        text = json.dumps(redact(state), indent=1)
+        path = build.folder / "survey" / f"{name}.json"
         if not path.exists() or path.read_text() != text:
             changed[path] = text
         pending = path in changed or not build.table_path(name).exists()
@@ -39,18 +43,15 @@ def run(build: Build) -> None:
         write_file(path, text)
 
 
-def draw_if_needed(build: Build) -> None:
-    """A drawn dataset has no download, so Oraq makes its folder."""
-    stamp, wanted = build.root / "drawn.json", json.dumps([demo.VERSION, build.card.drawn])
-    if not build.card.drawn or (stamp.exists() and stamp.read_text() == wanted):
-        return
-    if stamp.exists():
-        shutil.rmtree(build.root / "images", ignore_errors=True)
-    elif build.root.exists() and any(build.root.iterdir()):
-        raise OraqError(f"{build.name} is drawn, and {build.root} is not empty. Name a new folder.")
-    write_file(stamp, "unfinished")
-    demo.draw_dataset(build.card, build.root)
-    write_file(stamp, wanted)
+def find_splits(build: Build) -> list[SplitFiles]:
+    """The download's splits, once it is sure that the build will delete nothing of the user's."""
+    outputs.check_inputs(build, [build.root])
+    outputs.check_outputs(build)
+    draw_if_needed(build)
+    splits = [locate(build.card, build.root, split) for split in build.card.splits]
+    for split in splits:
+        outputs.check_inputs(build, [*split.labels, *split.extra, split.images])
+    return splits
 
 
 def forecast(build: Build) -> list[str]:

@@ -1,40 +1,49 @@
 """Making a workspace, and adding a dataset to it."""
 
-import io
 import re
 import subprocess
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
 from oraq_data.card import PriorsPreset, built_in, load_card
 from oraq_data.errors import OraqError
 from oraq_data.files import read_text, write_file
-from oraq_data.readers import locate, read_records
-from oraq_data.records import refuse
-from oraq_pipeline import survey
+from oraq_data.readers import check_problems, read_records
+from oraq_data.secrets import redact
+from oraq_data.settings import read_yaml
+from oraq_pipeline import dvc_file, survey
 from oraq_pipeline.build import PARAMS, Build, read_params
 from oraq_pipeline.params import NAME_PATTERN, Params, preset
+from oraq_pipeline.yaml_edit import edited, values_of
 
 TEMPLATES = Path(__file__).with_name("templates")
 IGNORED = ("/data/", "/manifests/", "/runs/")
+MAX_NAME = 100  # characters; it becomes part of longer file names
 
 
 def init(folder: Path) -> None:
-    """Set `folder` up, or bring its stages up to date. Its params and data are left alone."""
+    """Set `folder` up, or bring its stages up to date. All that is the user's stays."""
     from dvc.repo import Repo
 
-    stages = folder / "dvc.yaml"
-    if stages.exists() and "oraq-pipeline run" not in read_text(stages):
-        raise OraqError(f"{stages} belongs to another project. Name a new folder.")
-    write_file(stages, (TEMPLATES / "dvc.yaml").read_bytes())
+    if (folder / PARAMS).exists() and not _lists_datasets(folder / PARAMS):
+        raise OraqError(
+            f"{folder / PARAMS} belongs to another project, and Oraq needs that file. "
+            "Name a new folder."
+        )
+    stages, text = folder / "dvc.yaml", read_text(TEMPLATES / "dvc.yaml")
+    if stages.exists() and read_text(stages).strip():
+        read_yaml(stages)  # for its plain refusal of a file that is not valid
+        text = dvc_file.merged(read_text(stages), template=text)
+    _save(stages, text)
     for name, target in (("params.yaml", "params.yaml"), ("main.py", "train/main.py")):
         if not (folder / target).exists():
             write_file(folder / target, (TEMPLATES / name).read_bytes())
     ignore = folder / ".gitignore"
-    lines = read_text(ignore).splitlines() if ignore.exists() else []
-    write_file(ignore, "\n".join([*lines, *(line for line in IGNORED if line not in lines), ""]))
+    text = read_text(ignore) if ignore.exists() else ""
+    if missing := [line for line in IGNORED if line not in text.splitlines()]:
+        if text and not text.endswith("\n"):
+            text += "\n"
+        _save(ignore, text + "".join(f"{line}\n" for line in missing))
     if not (folder / ".git").exists():
         subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
     if not (folder / ".dvc").exists():
@@ -42,6 +51,23 @@ def init(folder: Path) -> None:
             config["core"].update(analytics=False, check_update=False)
             # Copies would double the disk that shards take.
             config["cache"]["type"] = "reflink,hardlink,copy"
+
+
+def _lists_datasets(params: Path) -> bool:
+    datasets = read_yaml(params).get("datasets")
+    return isinstance(datasets, dict) and all(
+        isinstance(section, dict) and "ingest" in section for section in datasets.values()
+    )
+
+
+def _save(path: Path, text: str) -> None:
+    """A user's file keeps its links and its permissions, and is left alone if nothing changes."""
+    if not path.exists():
+        write_file(path, text)
+    elif read_text(path) != text:
+        mode = path.stat().st_mode
+        write_file(path.resolve(), text)
+        path.chmod(mode)
 
 
 def add(
@@ -53,11 +79,14 @@ def add(
     skip_bad: bool,
 ) -> list[str]:
     """Check the folder, enable it in params.yaml, and return what there is to say about it."""
-    if not re.match(NAME_PATTERN, name) or name == "cache":
-        raise OraqError(f"{name!r} cannot name a dataset: use letters, digits, - and _.")
+    if not re.fullmatch(NAME_PATTERN, name) or len(name) > MAX_NAME or name == "cache":
+        raise OraqError(
+            f"{name!r} cannot name a dataset: use up to {MAX_NAME} letters, digits, - and _, "
+            "and not `cache`."
+        )
     known = read_params().datasets.get(name)
-    yaml = YAML()  # keeps the user's comments
-    document = yaml.load(read_text(PARAMS))
+    text = read_text(PARAMS)
+    document = values_of(text)
     if known:
         card, changes = card or known.ingest.card, {**known.ingest.set, **changes}
         skip_bad |= known.ingest.skip_bad
@@ -67,20 +96,20 @@ def add(
         "card": card if card in built_in() else _portable(Path(card)),
     }
     default = load_card(card, changes).priors
-    section = document["datasets"].setdefault(name, {})
+    # A name that the user wrote without quotes may be read as a number.
+    key = next((key for key in document["datasets"] if str(key) == name), name)
+    section = document["datasets"].setdefault(key, {})
     section["ingest"] = {**source, **({"set": changes} if changes else {}), "skip_bad": skip_bad}
     if priors or not known:
         for stage, lines in preset(priors or default).items():
             # A stage whose source stays keeps the user's other lines.
             if stage not in section or section[stage].get("source") != lines.get("source"):
                 section[stage] = lines
-    document["datasets"].fa.set_block_style()
-    yaml.dump(document, text := io.StringIO())
 
-    build = Build(name, Params.checked(YAML(typ="safe").load(text.getvalue()), str(PARAMS)))
-    report = _check_folder(build)
-    write_file(PARAMS, text.getvalue())
-    return report + [f"The build needs {need}." for need in _needs(build)]
+    build = Build(name, Params.checked(document, str(PARAMS)))
+    report = _check_folder(build) + [f"The build needs {need}." for need in _needs(build)]
+    _save(PARAMS, edited(text, document))
+    return redact(report)
 
 
 def _portable(path: Path) -> str:
@@ -89,12 +118,9 @@ def _portable(path: Path) -> str:
 
 
 def _check_folder(build: Build) -> list[str]:
-    survey.draw_if_needed(build)
-    splits = [locate(build.card, build.root, split) for split in build.card.splits]
+    splits = survey.find_splits(build)
     lines = [f"{s.name}: {len(read_records(s)):,} images in {s.description}" for s in splits]
-    if not build.settings.ingest.skip_bad:
-        problems = (problem for split in splits for problem in split.problems)
-        refuse(problems, "Mend them, or leave them out with --skip-bad.")
+    check_problems(splits, build.settings.ingest.skip_bad, "add --skip-bad")
     return lines
 
 

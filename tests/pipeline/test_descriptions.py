@@ -1,3 +1,4 @@
+import base64
 import itertools
 import json
 import os
@@ -47,7 +48,7 @@ def server(here, monkeypatch):
     """Answers each class from its script, and with a full list once that has run out."""
 
     class Scripted(Handler):
-        scripts, asked = {}, []
+        scripts, asked, requests = {}, [], []
 
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -55,12 +56,14 @@ def server(here, monkeypatch):
                 r"descriptions of (\w+) undergoing", request["messages"][0]["content"]
             )[1]
             self.asked.append(noun)
+            self.requests.append((self.path, self.headers["Authorization"]))
             status, body = next(self.scripts.get(noun, iter(())), said(listed(range(1, 11))))
             self.answer(status, json.dumps(body).encode(), Content_Type="application/json")
 
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setattr(chat, "PATIENCE", (0, 0, 0))
     with serving(Scripted) as url:
+        Scripted.url = url
         configure("demo-active", descriptions={"source": "openai", "base_url": url})
         run_stages("ingest")
         yield Scripted
@@ -85,6 +88,68 @@ def test_a_poor_answer_is_asked_again(server, script, requests):
     server.scripts["box"] = iter(script)
     assert described("box") == [f"It is being changed in way {n}." for n in range(1, 11)]
     assert sorted(server.asked) == sorted(CLASSES + ["box"] * (requests - 1))
+
+
+THOUGHTS = "Okay, the user wants a list. Ideas:\n" + "- Maybe think about cutting it\n" * 3
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        said(f"<think>{THOUGHTS}</think>{listed(range(1, 11))}"),
+        said(f"{THOUGHTS}</think>\n\n{listed(range(1, 11))}"),
+        said(f"<think>\n{THOUGHTS}", finish="length"),
+        said(THOUGHTS, finish="length"),
+    ],
+    ids=["both tags", "closing tag", "opening tag", "no tag"],
+)
+def test_reasoning_is_not_taken_for_the_answer(server, answer):
+    server.scripts["box"] = iter([answer])
+    assert described("box") == [f"It is being changed in way {n}." for n in range(1, 11)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (failed(400, "content_filter"), r"refused .* descriptions of: box\."),
+        (failed(404, "model_not_found"), "Check the model"),
+        (failed(503, "overloaded"), "has recovered"),
+        (failed(401, "invalid_api_key"), "Check OPENAI_API_KEY"),
+    ],
+)
+def test_an_error_names_what_is_at_fault(server, answer, message):
+    server.scripts["box"] = itertools.repeat(answer)
+    with pytest.raises(OraqError, match=message) as stopped:
+        described("box")
+    assert ("OPENAI_API_KEY" in str(stopped.value)) == (answer[0] == 401)
+
+
+def test_a_key_is_stripped_and_an_impossible_one_is_named(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", f" {KEY}\r\n")
+    described("box")
+    assert server.requests[0][1] == f"Bearer {KEY}"
+    for key in ("sk-a\nb", "sk-…"):
+        monkeypatch.setenv("OPENAI_API_KEY", key)
+        Path("data/small/survey/descriptions.json").unlink(missing_ok=True)
+        with pytest.raises(OraqError, match="character that no key has"):
+            run_stages("words")
+
+
+@pytest.mark.parametrize("login", ["alice:hunter2", "alice:hun/ter2", "tok3n-as-user"])
+def test_a_urls_secrets_reach_the_server_and_nothing_else(server, here, capfd, login):
+    url = server.url.replace("//", f"//{login}@") + "/v1?key=sesame-seed"
+    configure("demo-active", descriptions={"source": "openai", "base_url": url})
+    basic = base64.b64encode((login if ":" in login else f"{login}:").encode()).decode()
+    echo = f"You sent Basic {basic}, which is {login}, to /v1?key=sesame-seed"
+    server.scripts["box"] = iter([said(f"1. You sent Basic {basic}"), failed(401, "no", echo)])
+    with pytest.raises(OraqError, match="Check the login") as stopped:
+        described("box")
+    described("box")
+    assert set(server.requests) == {("/v1/chat/completions?key=sesame-seed", f"Basic {basic}")}
+    Path("params.yaml").unlink()
+    written = b"".join(path.read_bytes() for path in here.rglob("*") if path.is_file())
+    written += (str(stopped.value) + "".join(capfd.readouterr())).encode()
+    assert not [s for s in (basic, "sesame", *login.split(":")) if s.encode() in written]
 
 
 def test_exhausted_quota_stops_at_once_and_keeps_what_was_paid_for(server, here, capfd):
@@ -159,7 +224,7 @@ def one_class(**descriptions):
     build = configure("demo-active", descriptions={"count": 2, **descriptions})
     run_stages("ingest")
     vocabulary = build.folder / "vocabulary.json"
-    vocabulary.write_text(json.dumps({"task": "active", "objects": ["carrot"]}))
+    vocabulary.write_text(json.dumps(json.loads(vocabulary.read_text()) | {"objects": ["carrot"]}))
     table = run_stages("descriptions").read("descriptions")
     assert len(set(table["description"].to_pylist())) == 2
     np.testing.assert_allclose(np.linalg.norm(vectors_of(table), axis=1), 1, atol=1e-5)

@@ -1,5 +1,6 @@
 """Scene features, the neighbours found with them, and word vectors."""
 
+import base64
 import hashlib
 import io
 from pathlib import Path
@@ -10,12 +11,14 @@ import pytest
 import torch
 from torchvision import models, transforms
 
+from oraq_data import progress
 from oraq_data.errors import OraqError
 from oraq_pipeline.build import vector_column, vectors_of
 from oraq_pipeline.models import clip
 from oraq_pipeline.models.places365 import SCENE_NAMES
 from oraq_pipeline.params import Clip
-from support import Handler, configure, free_port, run, run_stages, serving
+from oraq_pipeline.stages import neighbors
+from support import Handler, configure, free_port, oraq_pipeline, run, run_stages, serving
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +89,30 @@ def test_a_download_with_another_checksum_is_not_kept(here, url):
     assert not [path for path in Path("data/cache").rglob("*") if path.is_file()]
 
 
+def test_a_download_behind_a_login_keeps_it_secret(here):
+    class Guarded(Handler):
+        def do_GET(self):
+            sent = self.headers["Authorization"]
+            if sent == f"Basic {base64.b64encode(b'alice:p@ss').decode()}":
+                self.answer(200, self.path.encode())
+            else:
+                self.send_error(403, f"Not {sent}")
+
+    with serving(Guarded) as address:
+        url = address.replace("//", "//alice:p%40ss@") + "/weights?signature=se%2Fsame"
+        digest = hashlib.sha256(b"/weights?signature=se%2Fsame").hexdigest()
+        scenes = {"source": "places365", "sha256": digest}
+        configure(scenes=scenes | {"weights": url.replace("p%40ss", "wrong")})
+        with pytest.raises(OraqError, match=r"403: Not Basic \[hidden\]"):
+            run_stages("ingest")
+        configure(scenes=scenes | {"weights": url})
+        run_stages("ingest")
+    said = oraq_pipeline("add", "small", "download")
+    for text in (said, Path("data/small/survey/scenes.json").read_text()):
+        assert f"{address}/weights" in text
+        assert "signature" not in text
+
+
 def test_an_unreachable_download_gets_one_message(here):
     configure(scenes={"source": "places365", "weights": f"http://127.0.0.1:{free_port()}/weights"})
     output = run("oraq-pipeline", "run", "survey", "small", fails=True)
@@ -110,6 +137,17 @@ def test_neighbors_are_exact_and_never_the_image_itself(here, k):
     cosines = unit @ unit.T - 9 * np.eye(30)
     found = cosines[table["image_id"].to_numpy(), table["neighbor_id"].to_numpy()].reshape(30, -1)
     np.testing.assert_allclose(found, -np.sort(-cosines)[:, : min(k, 29)], atol=1e-5)
+
+
+def test_the_search_shows_progress_and_equals_a_single_one(monkeypatch, capfd):
+    import faiss
+
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", -1)
+    vectors = np.random.default_rng(0).standard_normal((2 * 4096 + 3, 32), np.float32)
+    index = faiss.IndexFlatIP(32)
+    index.add(vectors)
+    np.testing.assert_equal(neighbors._search(index, vectors, 4), index.search(vectors, 4))
+    assert "Neighbours: 4,096 of 8,195" in capfd.readouterr().err
 
 
 def test_clip_features_and_words_know_what_things_are(here):

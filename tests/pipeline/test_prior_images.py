@@ -11,7 +11,7 @@ from PIL import Image
 
 from oraq_data.errors import OraqError
 from oraq_data.priors import Priors
-from oraq_pipeline.models import diffusion
+from oraq_pipeline.models import device, diffusion
 from support import configure, run_stages, spawn, wait_for
 
 OWN = {name: [f"a {name} is cut", f"a {name} is lit"] for name in ("ball", "box", "cone", "wheel")}
@@ -137,6 +137,7 @@ def test_no_blacked_out_image_is_kept(prepare, tiny_pipeline, monkeypatch, block
     real, calls = diffusion._load(str(tiny_pipeline)), []
 
     def censor(**options):
+        assert "height" not in options  # None is an error for some pipelines
         calls.append(made := real(**options))
         if len(calls) <= blocked_calls:
             made.images[0] = Image.new("RGB", (16, 16))
@@ -154,9 +155,49 @@ def test_no_blacked_out_image_is_kept(prepare, tiny_pipeline, monkeypatch, block
     assert pixels().any(axis=(1, 2, 3)).all()
 
 
-def test_a_class_without_crops_is_masked_and_listed(here):
+def test_a_class_without_crops_is_masked_and_named(here, capfd):
     configure(prior_images={"source": "crops", "count": 1}, descriptions={"count": 2})
     build = run_stages()
     vectors = Priors.from_tar((build.folder / "priors.tar").read_bytes()).prior_images
     assert vectors.any(axis=2).tolist() == [[False] * 2] + [[True] * 2] * 4
-    assert any("person" in row["detail"] for row in build.read("problems").to_pylist())
+    assert "get no crops: person." in capfd.readouterr().err
+
+
+def test_weights_that_exist_only_as_a_variant(prepare, tiny_pipeline, here):
+    shutil.copytree(tiny_pipeline, "model")
+    for path in Path("model").glob("*/*.safetensors"):
+        path.rename(path.with_suffix(".fp16.safetensors"))
+    prepare(model="model", count=1)
+    run_stages("prior_images")
+    assert len(cached()) == 8
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "message"),
+    [
+        ("StableDiffusionPipeline", "its unet has no safetensors"),
+        ("FuturePipeline", "has no pipeline FuturePipeline"),
+        ("DDPMPipeline", "does not take prompt"),
+        ("StableDiffusionImg2ImgPipeline", "no text-to-image pipeline"),
+    ],
+)
+def test_a_model_that_cannot_paint_stops_the_survey(prepare, tiny_pipeline, pipeline, message):
+    shutil.copytree(tiny_pipeline, "model")
+    index = Path("model/model_index.json")
+    index.write_text(index.read_text().replace("StableDiffusionPipeline", pipeline))
+    if "safetensors" in message:
+        (weights,) = Path("model/unet").glob("*.safetensors")
+        weights.rename(weights.with_suffix(".bin"))
+    with pytest.raises(OraqError, match=message):
+        prepare(model="model")
+    assert not Path("data/small/tables").exists()
+
+
+@pytest.mark.parametrize(("has_bf16", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
+def test_a_gpu_never_gets_float16(tiny_pipeline, monkeypatch, has_bf16, dtype):
+    from diffusers import DiffusionPipeline
+
+    monkeypatch.setattr(device, "device", lambda: torch.device("cuda"))
+    monkeypatch.setattr(device, "has_bf16", lambda _: has_bf16)
+    monkeypatch.setattr(DiffusionPipeline, "to", lambda pipeline, _: pipeline)
+    assert diffusion._load.__wrapped__(str(tiny_pipeline)).unet.dtype == dtype

@@ -12,6 +12,7 @@ from torch.nn.functional import normalize
 from oraq_data.errors import OraqError
 from oraq_pipeline.build import Vectors
 from oraq_pipeline.cluster import chunks
+from oraq_pipeline.memory import naming_lack_of_memory
 from oraq_pipeline.models.device import device, fast_dtype
 from oraq_pipeline.params import Clip
 
@@ -22,9 +23,10 @@ BATCH = 64
 def load(clip: Clip) -> tuple[Any, Any]:
     # Unlike create_model, this raises where it would otherwise go on with random weights.
     try:
-        model, transform = open_clip.create_model_from_pretrained(
-            clip.model, clip.pretrained, device=device()
-        )
+        with naming_lack_of_memory(str(clip)):
+            model, transform = open_clip.create_model_from_pretrained(
+                clip.model, clip.pretrained, device=device()
+            )
     except (RuntimeError, OSError, ValueError) as error:
         raise OraqError(
             f"{clip} could not be loaded: {error}\nCheck the connection, or set clip.pretrained "

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from oraq_data.errors import OraqError
 from oraq_data.files import write_file
 from oraq_pipeline.cache import fingerprint
+from oraq_pipeline.models.diffusion_files import check_call, find_variant, read_model, unavailable
 from oraq_pipeline.params import PriorImages
 
 ATTEMPTS = 8
@@ -24,21 +25,16 @@ class Order(NamedTuple):
         return int(fingerprint(self.description, self.number, attempt)[:8], 16)
 
 
-def unavailable(model: str, error: Exception) -> OraqError:
-    return OraqError(
-        f"The diffusion model {model} could not be loaded: {error}\nCheck the connection, set "
-        "prior_images.model in params.yaml to its folder, or set prior_images.source to `crops`."
-    )
+def _options(settings: PriorImages) -> dict[str, Any]:
+    options = {"num_inference_steps": settings.steps, "guidance_scale": settings.guidance}
+    # Pipelines differ in how they say "my own size": for some, None is an error.
+    return options | {"height": settings.size, "width": settings.size} if settings.size else options
 
 
-def check_model(model: str) -> None:
-    from huggingface_hub import hf_hub_download
-
-    if not Path(model, "model_index.json").is_file():
-        try:
-            hf_hub_download(model, "model_index.json")
-        except (OSError, ValueError) as error:
-            raise unavailable(model, error) from None
+def check_model(settings: PriorImages) -> None:
+    index, files = read_model(settings.model)
+    find_variant(settings.model, index, files)
+    check_call(settings.model, index, ["prompt", "generator", *_options(settings)])
 
 
 @cache
@@ -46,15 +42,18 @@ def _load(model: str) -> Any:
     import diffusers
     import torch
 
-    from oraq_pipeline.models.device import device
+    from oraq_pipeline.models.device import device, fast_dtype
 
     on_gpu = device().type == "cuda"
     if not on_gpu:
         torch.set_num_threads(os.cpu_count() or 1)  # a CPU has only this one worker
     diffusers.logging.disable_progress_bar()
+    # Never float16, in which some models overflow and paint only black.
+    dtype = fast_dtype() if on_gpu else torch.float32
+    variant = find_variant(model, *read_model(model))
     try:
         pipeline = diffusers.DiffusionPipeline.from_pretrained(
-            model, dtype=torch.float16 if on_gpu else torch.float32, use_safetensors=True
+            model, dtype=dtype, variant=variant, use_safetensors=True
         )
     except (OSError, ValueError) as error:
         raise unavailable(model, error) from None
@@ -74,10 +73,7 @@ def paint(settings: PriorImages, orders: Sequence[Order]) -> None:
             prompt=[order.description for order in orders],
             # Noise from the CPU, a generator each, depends on neither the batch nor the device.
             generator=[torch.Generator().manual_seed(order.seed(attempt)) for order in orders],
-            num_inference_steps=settings.steps,
-            guidance_scale=settings.guidance,
-            height=settings.size,
-            width=settings.size,
+            **_options(settings),
         )
         flagged = getattr(made, "nsfw_content_detected", None) or [False] * len(orders)
         for order, picture, blocked in zip(orders, made.images, flagged, strict=True):

@@ -8,7 +8,7 @@ from functools import cache
 from http.client import HTTPException
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image
@@ -18,6 +18,7 @@ from oraq_data.files import writing
 from oraq_data.images import IMAGENET_STATISTICS
 from oraq_pipeline.build import Build, Vectors
 from oraq_pipeline.cache import sha256
+from oraq_pipeline.urls import Url, hide
 
 SCENE_NAMES = Path(__file__).with_suffix(".txt").read_text().split()
 SQUEEZED, CROPPED = 256, 224
@@ -40,21 +41,32 @@ def find_weights(build: Build) -> Path:
         return Path(settings.weights).absolute()
     path = build.cache.path("places365", settings.sha256, suffix=".pth")
     if not path.exists():
+        url = Url.parse(settings.weights)
         with writing(path) as file:
             try:
-                with urllib.request.urlopen(settings.weights, timeout=30) as response:
-                    shutil.copyfileobj(response, file)
-            except (OSError, HTTPException) as error:
+                _download(url, file)
+            except (OSError, HTTPException, ValueError) as error:
+                reason = hide(str(error), url.secrets)
                 raise OraqError(
-                    f"Places365 could not be downloaded from {settings.weights}: {error}. {way_out}"
+                    f"Places365 could not be downloaded from {url.bare}: {reason}. {way_out}"
                 ) from None
             file.flush()
             if (found := sha256(Path(file.name))) != settings.sha256:
                 raise OraqError(
-                    f"The download from {settings.weights} has the SHA-256 {found}, not "
+                    f"The download from {url.bare} has the SHA-256 {found}, not "
                     f"{settings.sha256}. {way_out}"
                 )
     return path
+
+
+def _download(url: Url, file: BinaryIO) -> None:
+    # urllib takes no login in a URL. This way, a redirect to another host does not get it either.
+    logins = urllib.request.HTTPPasswordMgrWithPriorAuth()
+    if url.has_login:
+        logins.add_password(None, url.host, url.user, url.password, is_authenticated=True)
+    opener = urllib.request.build_opener(urllib.request.HTTPBasicAuthHandler(logins))
+    with opener.open(f"{url.bare}?{url.query}" if url.query else url.bare, timeout=30) as response:
+        shutil.copyfileobj(response, file)
 
 
 @cache

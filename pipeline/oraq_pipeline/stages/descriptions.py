@@ -4,7 +4,6 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
-from urllib.parse import urlsplit
 
 import pyarrow as pa
 
@@ -49,7 +48,7 @@ def _writer_name(build: Build) -> str:
     """With its server, since some answer to any model's name."""
     settings = build.settings.descriptions
     if settings.source == "openai" and (url := chat.base_url(build)):
-        return f"{settings.model_name} at {urlsplit(url).netloc.rpartition('@')[2]}"
+        return f"{settings.model_name} at {url.host}"
     return settings.model_name
 
 
@@ -60,10 +59,11 @@ def inputs(build: Build) -> object:
 
 
 def check(build: Build) -> None:
-    # With answers in the cache, only the stage can tell whether it needs any more.
-    has_answers = (build.cache.folder / "openai").exists()
-    if build.settings.descriptions.source == "openai" and not has_answers:
-        chat.check_key(build)
+    if build.settings.descriptions.source == "openai":
+        chat.read_key()
+        # With answers in the cache, only the stage can tell whether it needs any more.
+        if not (build.cache.folder / "openai").exists():
+            chat.check_key(build)
 
 
 def run(build: Build) -> None:
@@ -86,7 +86,7 @@ def run(build: Build) -> None:
     table = pa.table(
         [*map(list, zip(*rows, strict=True)), vector_column(vectors)], schema=DESCRIPTIONS
     )
-    replaced = f", and the user's own for {len(own)} of the classes" * bool(own)
+    replaced = f", and the user's own for {len(own)} of the classes" if own else ""
     return build.write("descriptions", table, model=_writer_name(build) + replaced)
 
 

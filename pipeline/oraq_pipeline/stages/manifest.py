@@ -9,10 +9,12 @@ import numpy as np
 from oraq_data.files import write_file
 from oraq_data.manifest import File, Manifest, Split
 from oraq_data.priors import Priors
+from oraq_data.progress import console
+from oraq_pipeline import last_build
 from oraq_pipeline.build import Build, Vectors, vectors_of
 from oraq_pipeline.cache import sha256
 
-VERSION = 1
+VERSION = 2
 PRIORS = ("neighbors", "words", "descriptions", "prior_images")
 
 
@@ -34,11 +36,13 @@ def run(build: Build) -> None:
         prior_images=_by_class(build, "prior_images"),
     )
     write_file(build.folder / "priors.tar", priors.to_tar())
+    caveats = build.notes("images").get("caveats", {})
     splits = {
         name: Split(
             images=counts[name],
             labels=labels,
             truth=None if name == "train" else listed(build.folder / "truth" / f"{name}.npz"),
+            caveats=caveats.get(name, {}),
         )
         for name, labels in build.notes("images")["labels"].items()
     }
@@ -55,7 +59,20 @@ def run(build: Build) -> None:
         prior_models={p: model for p in PRIORS if (model := build.notes(p).get("model"))},
         **inputs(build),
     )
-    write_file(Path("manifests", f"{build.name}.json"), manifest.model_dump_json(indent=1))
+    write_file(build.manifest_path, manifest.model_dump_json(indent=1))
+    last_build.release(build)
+    _note_unbuilt(build)
+
+
+def _note_unbuilt(build: Build) -> None:
+    """`dvc pull` runs nothing of Oraq's, so this is the last place to say it."""
+    others = [Build(name, build.params) for name in build.params.datasets]
+    if unbuilt := [other.name for other in others if not other.manifest_path.exists()]:
+        console.print(
+            f"{build.name} is built. A plain `dvc pull` fails while params.yaml lists unbuilt "
+            f"datasets ({', '.join(unbuilt)}); `dvc pull --with-deps manifest@{build.name}` "
+            "fetches this one."
+        )
 
 
 def _neighbors(build: Build, images: int) -> np.ndarray | None:

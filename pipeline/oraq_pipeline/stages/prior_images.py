@@ -15,7 +15,7 @@ from oraq_data.errors import OraqError
 from oraq_data.progress import console
 from oraq_pipeline.build import VECTOR, Build
 from oraq_pipeline.cache import fingerprint, sha256
-from oraq_pipeline.cluster import chunks, run_tasks
+from oraq_pipeline.cluster import chunks, model_workers, run_tasks
 from oraq_pipeline.media import Media
 from oraq_pipeline.models import diffusion
 from oraq_pipeline.params import Clip
@@ -65,7 +65,7 @@ def check(build: Build) -> None:
             raise OraqError(
                 f"Diffusion needs descriptions: set {build.setting('descriptions.source')}."
             )
-        diffusion.check_model(build.settings.prior_images.model)
+        diffusion.check_model(build.settings.prior_images)
 
 
 def run(build: Build) -> None:
@@ -82,7 +82,9 @@ def run(build: Build) -> None:
         ranks[entry["object_id"]] += 1
         entry["rank"] = ranks[entry["object_id"]]
     embed = partial(_embed, build.params.clip, build.media)
-    parts = run_tasks(embed, chunks(entries, 64), "CLIP vectors", build.params.cluster)
+    parts = run_tasks(
+        embed, chunks(entries, 64), "CLIP vectors", build.params.cluster, model_workers()
+    )
     table = pa.concat_tables(parts).sort_by([("object_id", "ascending"), ("rank", "ascending")])
     return build.write("prior_images", table.combine_chunks(), model=model)
 
@@ -103,11 +105,9 @@ def _paint(build: Build) -> list[Entry]:
         f"Making {len(missing):,} images; the cache has the other {len(orders) - len(missing):,}."
     )
     if missing:
-        import torch
-
         if Path(settings.model).is_dir():
             settings = settings.model_copy(update={"model": str(Path(settings.model).absolute())})
-        batches, workers = chunks(missing, settings.batch_size), torch.cuda.device_count() or 1
+        batches, workers = chunks(missing, settings.batch_size), model_workers(on_cpu=1)
         run_tasks(
             partial(diffusion.paint, settings), batches, "Diffusion", build.params.cluster, workers
         )
@@ -131,6 +131,10 @@ def _crops(build: Build) -> list[Entry]:
         if taken[row["object_id"]] <= wanted:
             image = by_id[row["image_id"]]
             entries.append({**row, "source": image["image"], "image": image})
+    if bare := [name for n, name in enumerate(build.vocabulary.objects) if n not in taken]:
+        console.print(
+            f"No training label has these as its object, so they get no crops: {', '.join(bare)}."
+        )
     return entries
 
 

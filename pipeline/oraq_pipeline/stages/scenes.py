@@ -10,7 +10,7 @@ import pyarrow as pa
 from oraq_data.vocabulary import phrase
 from oraq_pipeline.build import VECTOR, Build, Vectors, vector_column
 from oraq_pipeline.cache import sha256
-from oraq_pipeline.cluster import chunks, run_tasks
+from oraq_pipeline.cluster import chunks, model_workers, run_tasks
 from oraq_pipeline.media import Media, Row
 from oraq_pipeline.models import places365
 from oraq_pipeline.params import Clip
@@ -52,7 +52,8 @@ def run(build: Build) -> None:
         )
     else:
         model, task = str(build.params.clip), partial(_clip, build.params.clip, build.media)
-    parts = run_tasks(task, chunks(images.to_pylist(), 64), "Scene features", build.params.cluster)
+    batches = chunks(images.to_pylist(), 64)
+    parts = run_tasks(task, batches, "Scene features", build.params.cluster, model_workers())
     vectors, best = (np.concatenate(column) for column in zip(*parts, strict=True))
     names = [[places365.SCENE_NAMES[scene] for scene in row] for row in best]
     columns = [images["image_id"], images["image"], names, vector_column(vectors)]

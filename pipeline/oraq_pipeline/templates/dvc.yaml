@@ -1,6 +1,6 @@
 # Every stage runs once for each dataset in params.yaml. docs/pipeline.md describes them.
 stages:
-  # Lists the media and the stages' versions, and rewrites only the files that should change.
+  # Notes each stage's settings, version and media, and rewrites only the files that should change.
   survey:
     foreach: ${datasets}
     do:
@@ -9,27 +9,24 @@ stages:
       outs:
         - data/${key}/survey: {cache: false, persist: true}
 
+  # DVC deletes outputs before a stage runs, unless they persist.
   ingest:
     foreach: ${datasets}
     do:
       cmd: oraq-pipeline run ingest ${key}
-      params:
-        - datasets.${key}.ingest
       deps:
         - data/${key}/survey/ingest.json
       outs:
-        - data/${key}/tables/images.parquet
-        - data/${key}/tables/annotations.parquet
-        - data/${key}/tables/problems.parquet
-        - data/${key}/vocabulary.json
-        - data/${key}/truth
+        - data/${key}/tables/images.parquet: {persist: true}
+        - data/${key}/tables/annotations.parquet: {persist: true}
+        - data/${key}/tables/problems.parquet: {persist: true}
+        - data/${key}/vocabulary.json: {persist: true}
+        - data/${key}/truth: {persist: true}
 
   words:
     foreach: ${datasets}
     do:
       cmd: oraq-pipeline run words ${key}
-      params:
-        - datasets.${key}.words
       deps:
         - data/${key}/survey/words.json
         - data/${key}/vocabulary.json
@@ -40,8 +37,6 @@ stages:
     foreach: ${datasets}
     do:
       cmd: oraq-pipeline run scenes ${key}
-      params:
-        - datasets.${key}.scenes
       deps:
         - data/${key}/survey/scenes.json
         - data/${key}/tables/images.parquet
@@ -52,8 +47,6 @@ stages:
     foreach: ${datasets}
     do:
       cmd: oraq-pipeline run neighbors ${key}
-      params:
-        - datasets.${key}.neighbors
       deps:
         - data/${key}/survey/neighbors.json
         - data/${key}/tables/scenes.parquet
@@ -64,8 +57,6 @@ stages:
     foreach: ${datasets}
     do:
       cmd: oraq-pipeline run descriptions ${key}
-      params:
-        - datasets.${key}.descriptions
       deps:
         - data/${key}/survey/descriptions.json
         - data/${key}/vocabulary.json
@@ -76,8 +67,6 @@ stages:
     foreach: ${datasets}
     do:
       cmd: oraq-pipeline run prior_images ${key}
-      params:
-        - datasets.${key}.prior_images
       deps:
         - data/${key}/survey/prior_images.json
         - data/${key}/tables/descriptions.parquet
@@ -114,4 +103,4 @@ stages:
         - data/${key}/tables/prior_images.parquet
       outs:
         - data/${key}/priors.tar
-        - manifests/${key}.json
+        - manifests/${key}.json: {persist: true}
