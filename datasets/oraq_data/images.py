@@ -47,7 +47,6 @@ PICTURE_SUFFIXES = {
     *(".mpo", ".jif", ".avif", ".heic", ".heif", ".hif", ".jxl"),
     *(".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".raw", ".rw2", ".srw"),
 }
-SUFFIXES = PICTURE_SUFFIXES
 
 
 class Header(NamedTuple):
@@ -147,11 +146,12 @@ def _as_grey(image: Image.Image) -> Image.Image:
     values = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
     low, high = float(values.min()), float(values.max())
     if low < 0 or high >= 2**16:
-        values = (values - low) / ((high - low) or 1) * 255
+        values -= low
+        values *= 255 / ((high - low) or 1)
     elif high > 255:
-        values = values / 256
+        values /= 256
     elif image.mode == "F" and high <= 1:
-        values = values * 255
+        values *= 255
     return Image.fromarray(values.astype(np.uint8))
 
 

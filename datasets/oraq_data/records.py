@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from oraq_data.errors import OraqError
-
 Box = tuple[float, float, float, float]  # pixel x1, y1, x2, y2
 # In place of a box that cannot be read. No detection matches it, so its label counts as missed.
 NOWHERE: Box = (-1e6, -1e6, -1e6, -1e6)
@@ -61,10 +59,6 @@ def into_pairs(relations: Iterable[Label]) -> list[Label]:
     return [pair._replace(verbs=its_verbs) for pair, its_verbs in verbs.items()]
 
 
-def refuse(problems: Iterable[Problem], advice: str, shown: int = 50) -> None:
-    """Stop with one message that names the fatal problems, if there are any."""
-    lines = [f"  {problem.image}: {problem.detail}" for problem in problems if problem.fatal]
-    if lines:
-        more = [f"  and {len(lines) - shown:,} more"] if len(lines) > shown else []
-        heading = f"{len(lines):,} record{'s' * (len(lines) > 1)} cannot be used:"
-        raise OraqError("\n".join([heading, *lines[:shown], *more, advice]))
+def name_some(names: list[str], shown: int = 5) -> str:
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more

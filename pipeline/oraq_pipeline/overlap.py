@@ -13,12 +13,11 @@ from oraq_data.frames import Frame
 from oraq_data.progress import console
 from oraq_data.readers.problems import SAME_SPLITS
 from oraq_data.readers.split import SplitFiles
-from oraq_data.records import Record
+from oraq_data.records import Record, name_some
 from oraq_pipeline.checking import Checked
 
 # How far a thumbnail's cell may move, of 255, when its picture is saved again.
 RESAVED = 8
-NAMED = 5
 
 
 class Sample(NamedTuple):
@@ -55,7 +54,7 @@ def separate_splits(splits: list[SplitFiles], samples: dict[str, list[Sample]]) 
             train.note(sample.record, "in two splits", f"it is {where}, {outcome}")
     if len(leaks) == len(samples["train"]) and not stay:
         raise OraqError(SAME_SPLITS.format(" or ".join(dict.fromkeys(sharing))))
-    named = ", ".join(list(leaks)[:NAMED]) + (", ..." if len(leaks) > NAMED else "")
+    named = name_some(list(leaks))
     outcome = "They stay, and results count them" if stay else "They are not trained on"
     console.print(
         f"{len(leaks):,} of the training images are also in a scored split: {named}. {outcome}.",

@@ -272,6 +272,7 @@ def test_visors_active_objects_touch_a_hand_or_a_worn_glove(masks, expected, tmp
 def test_visors_frames_of_unknown_contact_are_left_out(split, hand, tmp_path):
     files, frames = visor(tmp_path, [POTATOES, hand], split)
     assert (frames, [problem.kind for problem in files.problems]) == ([], ["unknown contact"])
+    assert [record.name for record in files.left_out] == ["a.jpg"]
 
 
 def test_visors_corrections_are_applied(tmp_path):

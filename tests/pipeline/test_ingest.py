@@ -112,7 +112,7 @@ def test_untidy_images_come_out_clean(images):
     }
 
 
-def test_all_faults_are_named_at_once_and_skipped_only_on_request(images):
+def test_all_faults_are_named_at_once_and_skipped_only_on_request(images, capsys):
     for name in ("good.jpg", "cut.jpg", "index.jpg", "far.jpg", "size.jpg"):
         Image.effect_noise((64, 48), 60).save(images / name)
     (images / "cut.jpg").write_bytes((images / "cut.jpg").read_bytes()[:-400])
@@ -145,6 +145,7 @@ def test_all_faults_are_named_at_once_and_skipped_only_on_request(images):
     download(records, **{"ingest.skip_bad": True})
     build = run_stages()
     assert build.read("images")["image"].to_pylist() == ["good.jpg", "other.png"]
+    assert "cut.jpg" in "".join(capsys.readouterr())
     assert "7 of 7 rows" in oraq_pipeline("inspect", "small", "problems", "--where", "kind~bad")
 
 

@@ -47,7 +47,8 @@ def other_box_format(split: SplitFiles) -> str | None:
 
 
 def _inside(boxes: Array, sizes: Array) -> NDArray[np.bool_]:
-    return np.logical_and(boxes[:, :2] >= -SLACK, boxes[:, 2:] <= sizes + SLACK).all(axis=1)
+    past_edge: Array = np.hstack([-boxes[:, :2], boxes[:, 2:] - sizes]).max(axis=1)
+    return past_edge <= SLACK
 
 
 def _in_percent(boxes: Array, sizes: Array, many_pass_the_edge: bool) -> bool:

@@ -26,15 +26,15 @@ class UptClasses:
 
     def __init__(self, card: Card, content: dict[str, Any]) -> None:
         self.card = card
-        self.objects, self.verbs = content.get("objects"), content.get("verbs")
+        objects, verbs = content.get("objects"), content.get("verbs")
         self.by_number = {
             whole_number(number, "an interaction"): (verb, noun)
             for number, noun, verb in content.get("correspondence") or []
         }
         # Without names, positions are the card's; but UPT orders HICO-DET's objects otherwise.
-        self.positions_tell = bool(self.objects and self.verbs) or not card.published
-        self.objects = self.objects or list(card.objects.values())
-        self.verbs = self.verbs or list(card.verbs.values())
+        self.positions_tell = bool(objects and verbs) or not card.published
+        self.objects = objects or list(card.objects.values())
+        self.verbs = verbs or list(card.verbs.values())
 
     def of(self, entry: dict[str, Any], row: int) -> tuple[str, str]:
         if self.positions_tell and "verb" in entry and "object" in entry:

@@ -30,6 +30,8 @@ class SplitFiles:
     folders: ImageFolders
     problems: list[Problem] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)  # once read: all, with the faulty ones
+    # Images that the benchmark's own rules set aside. Detections on them do not count.
+    left_out: list[Record] = field(default_factory=list)
     tool_frame: BoxFrame | None = None  # where the labels name the tool that made them
     reading: Path | None = None  # the label file, while it is read
     _entry: Record | str = ""

@@ -56,7 +56,11 @@ def within_limit(labels: Sequence[Any]) -> Sequence[Any]:
 
 
 def stated_size(entry: dict[str, Any]) -> tuple[int, int] | None:
-    width, height = (round(float(entry.get(side) or 0)) for side in ("width", "height"))
+    sides = [entry.get(side) or 0 for side in ("width", "height")]
+    try:
+        width, height = (round(float(side)) for side in sides)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"its width and height, {sides}, are not numbers") from None
     if max(width, height) >= 2**31:
         raise ValueError(f"its size, {width}×{height}, is impossible")
     # Some tools write 0 or -1 for a size that they do not know.

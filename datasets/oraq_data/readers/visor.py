@@ -39,6 +39,7 @@ def read(files: SplitFiles, path: Path) -> Iterator[Record]:
                     masks = _corrected(masks, files.card.contact_corrections.get(name, {}))
                     if reason := _why_left_out(files, masks):
                         files.note(record, "unknown contact", f"{reason}, so it is left out")
+                        files.left_out.append(record)
                         continue
                     held = files.each(masks, partial(_held, files, record, masks))
                     record.labels = list(dict.fromkeys(held))

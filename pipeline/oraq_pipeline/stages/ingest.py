@@ -18,7 +18,7 @@ from oraq_data.images import PICTURE_SUFFIXES, read_header
 from oraq_data.progress import console
 from oraq_data.readers import check_formats, check_problems, locate, read_records
 from oraq_data.readers.split import SplitFiles
-from oraq_data.records import Problem, Record
+from oraq_data.records import Problem, Record, name_some
 from oraq_data.scoring.truth import Truth
 from oraq_data.tables import ANNOTATIONS
 from oraq_data.vocabulary import Vocabulary
@@ -110,6 +110,8 @@ def run(build: Build) -> None:
     finally:
         problems = [{"split": s.name, **p._asdict()} for s in splits for p in s.problems]
         build.write("problems", pa.Table.from_pylist(problems, PROBLEMS))
+    if faulty := [name for split in splits for name in sorted(_faulty(split))]:
+        console.print(f"Bad records, which are not trained on: {name_some(faulty)}.", markup=False)
     if counts := Counter(row["kind"] for row in problems):
         summary = ", ".join(f"{kind} ({count:,})" for kind, count in counts.items())
         console.print(f"Skipped, repaired or noted: {summary}. {listed}.")
