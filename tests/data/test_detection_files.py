@@ -143,6 +143,7 @@ def test_every_spelling_gives_the_same_score(changes, saving):
         (ROW | {"object_box": [5, "nan", 7, 8]}, "not finite"),
         (ROW | {"human_box": [5, 6, "inf", 8]}, "not finite"),
         (ROW | {"score": "nan"}, "not a finite"),
+        (ROW | {"score": float("nan")}, "NaN is not a finite"),
         ('{"image": "a", ', "JSON object"),
     ],
 )
@@ -158,6 +159,10 @@ def test_an_empty_file_is_not_scored_as_zero(text):
 @pytest.mark.parametrize("start", ["", '{"extra": '])
 def test_deep_nesting_gets_a_message(start):
     refused(start + "[" * 100_000, "nested too deeply")
+
+
+def test_rows_may_span_lines_as_jq_prints_them():
+    assert headline("\n".join(json.dumps(row, indent=2) for row in ROWS)) == 100
 
 
 def test_a_list_of_rows():

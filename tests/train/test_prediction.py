@@ -37,7 +37,7 @@ def names_in(path):
 def label_what_is_found(model, box_frame):
     """Turned and shrunken photographs, each labelled with the box that the model likes best."""
     Path("set/test").mkdir(parents=True)
-    # Beside 320×180, 142×80 gives an input that is one pixel less high or wide.
+    # Orientation, size, and how much larger the labels state it. 160×91 gives a higher input.
     cases = [(n, (320, 180), 1) for n in range(1, 9)] + [(1, (160, 90), 2), (1, (160, 91), 2)]
     cases.append((6, (160, 90), 2))
     for number, (orientation, size, _) in enumerate(cases):

@@ -1,5 +1,6 @@
 """The usual files of detections, each read into Oraq's rows."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -93,7 +94,7 @@ class _Entries:
             try:
                 self.listed = msgspec.json.decode(self.text, type=list[msgspec.Raw])
             except msgspec.DecodeError as error:
-                raise OraqError(f"{path}: {error}. {self.expected}") from None
+                raise self._fault(str(path), error, self.text) from None
 
     def _each(self) -> Iterator[msgspec.Raw | str]:
         if self.listed is not None:
@@ -107,7 +108,18 @@ class _Entries:
         return f"line {filled[min(entry, len(filled) - 1)]}"
 
     def first_keys(self) -> set[str]:
-        return set(next(self._one_by_one(dict[str, msgspec.Raw]), {}))
+        text = bytes(self.listed[0]).decode() if self.listed else self.text.lstrip()
+        try:
+            first, _ = json.JSONDecoder().raw_decode(text)
+        except ValueError:
+            return set()  # `decode` says what is wrong, and where
+        return set(first) if isinstance(first, dict) else set()
+
+    def _fault(self, where: str, error: msgspec.DecodeError, text: msgspec.Raw | str) -> OraqError:
+        # Python's json writes these, though JSON has no such numbers.
+        if isinstance(text, str) and (word := re.search(r"[:,[]\s*(NaN|-?Infinity)\b", text)):
+            return OraqError(f"{where}: {word[1]} is not a finite number.")
+        return OraqError(f"{where}: {error}. {self.expected}")
 
     def decode(self, kind: Any) -> list[Any]:
         if self.listed is None:
@@ -123,8 +135,7 @@ class _Entries:
             try:
                 yield decoder.decode(entry)
             except msgspec.DecodeError as error:
-                where = f"{self.path}, {self.place(number)}"
-                raise OraqError(f"{where}: {error}. {self.expected}") from None
+                raise self._fault(f"{self.path}, {self.place(number)}", error, entry) from None
 
 
 def _read(entries: _Entries, task: Task) -> ResultFile:
