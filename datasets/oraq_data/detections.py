@@ -34,9 +34,6 @@ class Detections:
             return self
         return self[np.argsort(self.image, kind="stable")]
 
-    def covered_images(self) -> int:
-        return len(np.unique(self.image))
-
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         return cls(

@@ -178,6 +178,4 @@ def evaluate(
     found = views.into_labels(found)
     if export:
         export.write(found, truth.images)
-    about = provenance(detector.info, manifest, split)
-    about["images_with_detections"] = found.covered_images()
-    return score(found, truth, vocabulary), about
+    return score(found, truth, vocabulary), provenance(detector.info, manifest, split)

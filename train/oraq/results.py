@@ -24,7 +24,11 @@ CAVEATS = {
 
 
 def as_json(scores: Scores, about: Mapping[str, Any]) -> str:
-    return json.dumps({**scores.metrics, **about, "per_class": scores.per_class}, indent=1)
+    details = {
+        "images_with_detections": scores.images_with_detections,
+        "per_class": scores.per_class,
+    }
+    return json.dumps({**scores.metrics, **about, **details}, indent=1)
 
 
 def as_table(scores: Scores, about: Mapping[str, Any]) -> str:
@@ -34,7 +38,7 @@ def as_table(scores: Scores, about: Mapping[str, Any]) -> str:
         for name, value in scores.metrics.items()
     ]
     heading = "{dataset}, {images:,} {split} images, labels from {labels}".format_map(about)
-    covered = about.get("images_with_detections", about["images"])
+    covered = scores.images_with_detections
     if covered < about["images"]:
         heading += f"; only {covered:,} of the {about['images']:,} have detections"
     lines = lines or ["  The split has no labels to score against."]

@@ -1,5 +1,9 @@
 """The datasets' own scoring protocols, on whole columns at a time."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from oraq_data.detections import Detections
 from oraq_data.scoring import active, hoi, roles
 from oraq_data.scoring.precision import Scores
@@ -16,4 +20,5 @@ SCORERS = {
 
 def score(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Scores:
     """Score the rows as given. Their `image` is a position in `truth.images`."""
-    return SCORERS[truth.protocol](found, truth, vocabulary)
+    scores = SCORERS[truth.protocol](found, truth, vocabulary)
+    return replace(scores, images_with_detections=len(np.unique(found.image)))

@@ -55,7 +55,6 @@ def score_file(
     about = {"split": split, "labels": files.description, "images": len(records)}
     if skip_bad and (bad := _count_bad(files, records, probes)):
         about["bad_records"] = bad
-    about["images_with_detections"] = found.covered_images()
     if export:
         export.write(found, truth.images)
     return score(found, truth, vocabulary), about

@@ -14,6 +14,7 @@ Array = NDArray[Any]
 class Scores:
     metrics: dict[str, float]  # percentages; the first is the headline
     per_class: dict[str, float] = field(default_factory=dict)
+    images_with_detections: int = 0
 
 
 def overlap(a: Array, b: Array, *, pad: int = 0, strict: bool = False) -> Array:
