@@ -100,7 +100,7 @@ def check_outputs(build: Build) -> None:
 
 def check_inputs(build: Build, inputs: Iterable[Path]) -> None:
     """Refuse a part of the download that lies in the outputs of this dataset or of another."""
-    owners = {}
+    owners: dict[str, str] = {}
     for name in build.params.datasets:
         other = Build(name, build.params)
         owners |= {os.path.realpath(path): name for path in (*_folders(other), *_files(other))}

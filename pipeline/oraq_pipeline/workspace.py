@@ -85,6 +85,11 @@ def add(
             "and not `cache`."
         )
     known = read_params().datasets.get(name)
+    if not known and re.fullmatch(r"\d[\d_]*[eE]-?\d[\d_]*", name):
+        raise OraqError(
+            f"{name!r} cannot name a dataset: `dvc exp run` takes it for a number. Start the "
+            "name with a letter."
+        )
     text = read_text(PARAMS)
     document = values_of(text)
     if known:

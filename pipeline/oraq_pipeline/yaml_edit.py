@@ -64,6 +64,8 @@ def _changed(node: Any, wanted: Any, depth: int) -> Any:
         for position, value in enumerate(wanted):
             if position == len(node):
                 node.append(_new(value))
+            elif isinstance(node[position], str) and isinstance(value, dict) and value:
+                node[position] = _one_line_item(value, node.ca.items.pop(position, [None])[0])
             else:
                 node[position] = _changed(node[position], value, depth - 1)
         return node
@@ -79,6 +81,17 @@ def _new(value: Any) -> Any:
     if isinstance(value, str) and yaml.safe_dump(value).startswith("'"):
         return SingleQuotedScalarString(value)
     return value
+
+
+def _one_line_item(value: dict[str, Any], comment: CommentToken | None) -> CommentedMap:
+    """Such as `- path: {flag: true}`, followed by the comment of the item that it replaces."""
+    item = CommentedMap(_new(value))
+    for key, entry in item.items():
+        if isinstance(entry, dict):
+            item[key] = CommentedMap(entry)
+            item[key].fa.set_flow_style()
+    item.ca.items[list(item)[-1]] = [None, None, comment, None]
+    return item
 
 
 def _without_aliases(node: Any) -> Any:

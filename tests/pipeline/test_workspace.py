@@ -140,6 +140,12 @@ def test_a_redraw_touches_only_what_was_drawn(fresh):
         assert Path("drawn/images", name).read_bytes() == mine
 
 
+def test_an_upgraded_dvc_yaml_reads_like_a_new_one(fresh):
+    Path("dvc.yaml").write_text(TEMPLATE.replace(": {persist: true}", ""))
+    oraq_pipeline("init", ".")
+    assert Path("dvc.yaml").read_text() == TEMPLATE
+
+
 def test_init_updates_its_stages_and_keeps_the_users(fresh):
     older = TEMPLATE.replace(": {persist: true}", "").replace(
         "cmd: oraq-pipeline run ingest ${key}\n      deps:\n",
@@ -207,14 +213,14 @@ def test_add_changes_only_the_dataset_named(fresh, two, changed):
 
 
 def test_names_that_yaml_could_misread(fresh):
-    names = ["no", "null", "007", "1e3", "2024-01-01", "True", "0o7", "0x1F", "1_000"]
+    names = ["no", "null", "007", "2024-01-01", "True", "0o7", "0x1F", "1_000"]
     for name in names:
         add(name, name)
     assert {n: d.ingest.root for n, d in read_params().datasets.items()} == {n: n for n in names}
     with Repo() as repo:
         commands = {stage.cmd for stage in repo.index.stages}
     assert {f"oraq-pipeline run manifest {name}" for name in names} <= commands
-    for name in ("a\n", "cache", "a" * 300):
+    for name in ("a\n", "cache", "1e3", "a" * 300):
         with pytest.raises(OraqError, match="cannot name a dataset"):
             add(name, "drawn")
 
