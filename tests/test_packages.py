@@ -25,10 +25,14 @@ PIPELINE_ONLY = {
 }
 
 
+# oraq_data imports av only once it meets a video. The wheel's test runs without it.
 @pytest.mark.parametrize(
     ("package", "forbidden"),
     [
-        ("datasets/oraq_data", {"oraq", "oraq_pipeline", "torch", "torchvision", *PIPELINE_ONLY}),
+        (
+            "datasets/oraq_data",
+            {"oraq", "oraq_pipeline", "torch", "torchvision", *PIPELINE_ONLY} - {"av"},
+        ),
         ("pipeline/oraq_pipeline", {"oraq"}),
         ("train/oraq", {"oraq_pipeline", *PIPELINE_ONLY}),
     ],

@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, BinaryIO
 
 from oraq_data.errors import OraqError
+from oraq_data.progress import console
 
 MAX_TEXT_BYTES = 8 * 2**30
 
@@ -109,7 +110,7 @@ def walk(folder: Path, skip: tuple[Path, ...] = ()) -> Iterator[tuple[str, list[
     entered = {os.path.realpath(path) for path in skip}
     starts = [str(folder)]
     for start in starts:
-        for parent, folders, names in os.walk(start):
+        for parent, folders, names in os.walk(start, onerror=_name_unread):
             real = os.path.realpath(parent)
             if real in entered:
                 folders.clear()
@@ -118,6 +119,11 @@ def walk(folder: Path, skip: tuple[Path, ...] = ()) -> Iterator[tuple[str, list[
             folders[:] = sorted(name for name in folders if not is_hidden(name))
             starts += [f"{parent}/{name}" for name in folders if Path(parent, name).is_symlink()]
             yield parent, sorted(name for name in names if not is_hidden(name))
+
+
+def _name_unread(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError | NotADirectoryError):
+        console.print(f"The folder {error.filename} is left out: {error.strerror}.")
 
 
 def leads_outside(name: str) -> bool:

@@ -50,7 +50,7 @@ def find_splits(build: Build) -> list[SplitFiles]:
     draw_if_needed(build)
     splits = [locate(build.card, build.root, split) for split in build.card.splits]
     for split in splits:
-        outputs.check_inputs(build, [*split.labels, *split.extra, split.images])
+        outputs.check_inputs(build, [*split.labels, *split.extra, *split.folders.all])
     return splits
 
 

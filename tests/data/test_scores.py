@@ -270,3 +270,21 @@ def test_active_ap_agrees_with_pycocotools():
     )
     assert 5 < metrics["ap"] < 95
     assert score(Detections.from_rows([]), truth, VOCABULARY).metrics["ap50"] == 0
+
+
+def test_detections_on_a_frame_that_visor_sets_aside_do_not_count(tmp_path):
+    downloads.epic(tmp_path)
+    (path,) = tmp_path.glob("*/annotations/val/P*.json")
+    content = json.loads(path.read_text())
+    first, second = content["video_annotations"][:2]
+    second["annotations"] = [
+        mask | {"in_contact_object": "inconclusive"} for mask in first["annotations"]
+    ]
+    path.write_text(json.dumps({"video_annotations": [first, second]}))
+    rows = [
+        {"image": frame["image"]["name"], "object_box": [10, 5, 30, 30], "score": score}
+        for frame, score in ((first, 0.5), (second, 0.9))
+    ]
+    (found := tmp_path / "found.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    scores = json.loads(oraq("score", found, "--dataset", "epic", "--root", tmp_path, "--json"))
+    assert (scores["images"], scores["ap"]) == (1, pytest.approx(100))

@@ -40,7 +40,9 @@ def score_file(
     records = read_records(files)
     check_problems([files], skip_bad, "add --skip-bad", only_scoring=True)
     truth, results = Truth.of(files, records), read_results(path, card.task)
-    found = as_columns(results, card, ImageNames(files, records, path.parent)).by_image()
+    # A picture that the benchmark sets aside may have detections, which do not count.
+    found = as_columns(results, card, ImageNames(files, [*records, *files.left_out], path.parent))
+    found = found[found.image < len(records)].by_image()
 
     probes = probe_frames(files, records)
     views = Views.of(list(map(_view, records, probes)))

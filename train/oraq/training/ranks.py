@@ -85,6 +85,6 @@ def joined() -> Iterator[Ranks]:
         return
     backend = "nccl" if device.type == "cuda" else "gloo"
     distributed.init_process_group(backend, timeout=STEP_PATIENCE)
-    hosts = distributed.new_group(backend="gloo", timeout=PATIENCE)
+    hosts = cast(distributed.ProcessGroup, distributed.new_group(backend="gloo", timeout=PATIENCE))
     yield Ranks(device, distributed.get_rank(), count, hosts)
     distributed.destroy_process_group()
