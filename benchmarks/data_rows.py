@@ -19,18 +19,18 @@ from PIL import Image
 from torchvision import models, transforms
 
 from model_rows import built, call, seconds
-from oraq.config import DetectConfig
-from oraq.selection import Selector
-from oraq.stream.dataset import Dataset
-from oraq.tensors import Candidates
+from oraq.config.schema import DetectConfig
+from oraq.data.dataset import Dataset
+from oraq.inference.postprocess import PostProcessor
+from oraq.structures import Candidates
 from oraq_data.card import load_card
-from oraq_data.detections import ABSENT, Detections
-from oraq_data.images import IMAGENET_STATISTICS
-from oraq_data.jsonl import encode, named
+from oraq_data.formats.detections import ABSENT, Detections
+from oraq_data.formats.jsonl import encode, named
+from oraq_data.pictures.images import IMAGENET_STATISTICS
 from oraq_data.scoring import score
 from oraq_data.scoring.truth import Truth
 from oraq_pipeline.cache import Cache
-from oraq_pipeline.media import Media
+from oraq_pipeline.ingest.media import Media
 
 
 def _boxes(*shape: int) -> torch.Tensor:
@@ -41,7 +41,7 @@ def _boxes(*shape: int) -> torch.Tensor:
 def scoring(hico: Path) -> Iterator[str]:
     dataset = Dataset(built(hico))
     truth, vocabulary = dataset.truth("test"), dataset.manifest.vocabulary
-    select, parts, took = Selector(DetectConfig(), vocabulary), [], 0.0
+    select, parts, took = PostProcessor(DetectConfig(), vocabulary), [], 0.0
     for images in np.array_split(np.arange(len(truth.images)), len(truth.images) // 16):
         shape = len(images), 100
         raw = Candidates(

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import torch
 from torch.profiler import ProfilerActivity, profile
 
-from oraq.training.trainer import Trainer
+from oraq.engine.trainer import Trainer
 from stand_in import build_stand_in, invent_hico
 from steps import Bench
 
-EXACT = {"student.dropout": 0, "student.denoising_queries": 0, "batch_size": 4, "image_size": 384}
+EXACT = {"student.dropout": 0, "batch_size": 4, "image_size": 384}
 GRAPHS = {"runtime.cuda_graphs": True}
 FUSED = {**GRAPHS, "runtime.cudnn_fusion": True}
 COMPILED = {**GRAPHS, "runtime.compile": True}
@@ -33,12 +33,13 @@ class Outcome(NamedTuple):
 
 def outcome(manifest: Path, recipe: str, changes: dict[str, Any]) -> Outcome:
     """Of three batches, twice over: the second time, a graph replays with other inputs between."""
-    bench = Bench(manifest, {**EXACT, "runtime.workers": 0, **changes}, recipe)
+    without_noise = {"student.denoising_queries": 0} if recipe == "kad" else {}
+    bench = Bench(manifest, {**EXACT, **without_noise, "runtime.workers": 0, **changes}, recipe)
     found, losses = bench.trainer.gradients, []
     with bench.fed([0, 1, 2] * 2) as steps:
         for step in steps:
             bench.trainer.accumulate(*step)
-            losses.append(found.tallies.sum().item())
+            losses.append(found.loss_sums.sum().item())
         by_module = defaultdict(list)
         for name, parameter in found.parameters.items():
             by_module[".".join(name.split(".")[:2])].append(parameter.grad.flatten().cpu())
@@ -132,7 +133,7 @@ def main() -> None:
                 {**FUSED, "teacher.enabled": False},
                 given.steps,
             )
-            variants["fast path off"] = {"fast_path": False}, given.steps // 8
+            variants["float32"] = {"precision": "fp32"}, given.steps // 8
         for title, (changes, steps) in variants.items():
             torch.cuda.empty_cache()
             torch.cuda.reset_peak_memory_stats()

@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 
 from learning_data import build
 from learning_runs import FAST, RUNS, TABLES, UNTRAINED, Row
-from oraq.allocation import reuse_memory
-from oraq.detector import Detector
+from oraq.accelerate.allocation import reuse_memory
+from oraq.inference.detector import Detector
 
 TIMED_PHOTOS = 100
 

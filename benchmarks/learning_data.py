@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from oraq_data.card import load_card
-from oraq_data.images import read_image
+from oraq_data.pictures.images import read_image
 from oraq_data.readers import locate, read_records
 from oraq_data.scoring.roles import has_role
 

@@ -16,14 +16,13 @@ from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
+from oraq.accelerate.apply import compile_layers
+from oraq.checkpoints.model_file import ModelInfo, save_model
+from oraq.config.recipe import load_config
+from oraq.data.collate import Collator
+from oraq.data.dataset import Dataset
+from oraq.data.sampler import Sampler
 from oraq.hardware import uses_bf16
-from oraq.recipe import load_config
-from oraq.stream.batches import Steps
-from oraq.stream.dataset import Dataset
-from oraq.stream.plan import Plan
-from oraq.training.setup import compile_layers
-from oraq.weights.model_file import ModelInfo, save_model
-from oraq.weights.start import load_start
 from stand_in import build_stand_in
 from steps import Bench
 
@@ -60,7 +59,7 @@ def _steps(manifest: Path, count: int, *changes: str) -> str:
 
 
 def training(hico: Path) -> Iterator[str]:
-    for change, count in (("precision=bf16", 120), ("precision=fp32", 48), ("fast_path=false", 10)):
+    for change, count in (("precision=bf16", 120), ("precision=fp32", 48)):
         if "bf16" in change and not HAS_BF16:
             yield f"{change}: not measured, since this CPU lacks bf16"
         else:
@@ -82,8 +81,9 @@ def precision(hico: Path) -> Iterator[str]:
     """The whole model from COCO's DETR, which this downloads, with the same dropout in both."""
     curves = []
     for name in ("fp32", "bf16"):
-        bench = Bench(built(hico), {"batch_size": 2, "image_size": 384, "precision": name})
-        load_start(bench.trainer.student, bench.plan.config)
+        bench = Bench(
+            built(hico), {"batch_size": 2, "image_size": 384, "precision": name}, pretrained=True
+        )
         emulated = name == "bf16" and not HAS_BF16
         with bench.fed(list(range(100))) as steps, _AsIfBf16() if emulated else nullcontext():
             losses = [sum(bench.trainer.step(*step).read()[0].values()) for step in steps]
@@ -98,7 +98,7 @@ def teacher(hico: Path) -> Iterator[str]:
     benches = [Bench(built(hico), {"batch_size": 2, "teacher.enabled": on}) for on in (True, False)]
     took = torch.zeros(16, 2)
     for number, row in enumerate(took):
-        step = Steps(benches[0].plan)[number]
+        step = Collator(benches[0].sampler)[number]
         for side in (number % 2, 1 - number % 2):
             row[side] = seconds(lambda: benches[side].trainer.step(number, step))  # noqa: B023
     yield f"{1 - took[2:, 1].sum() / took[2:, 0].sum():.1%} of a step"
@@ -107,17 +107,23 @@ def teacher(hico: Path) -> Iterator[str]:
 def loader(hico: Path) -> Iterator[str]:
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
-    steps = Steps(Plan(Dataset(built(hico)), load_config("doq", "hoi", changes={"batch_size": 2})))
-    took = seconds(lambda: all(steps[number].parts for number in range(1024)))
+    steps = Collator(
+        Sampler(Dataset(built(hico)), load_config("doq", "hoi", changes={"batch_size": 2}))
+    )
+    took = seconds(lambda: all(steps[number].micro_batches for number in range(1024)))
     torch.set_num_threads(threads)
     yield f"{2048 / took:.0f} samples/s on one core"
 
 
 def epoch(hico: Path) -> Iterator[str]:
-    plan, shapes, memory = Plan(Dataset(built(hico)), load_config("doq", "hoi")), Counter(), []
-    steps, began, used = Steps(plan, few_shapes=True), time.perf_counter(), 0
-    for number in range(plan.steps_per_epoch):
-        (batch,) = steps[number].parts
+    sampler, shapes, memory = (
+        Sampler(Dataset(built(hico)), load_config("doq", "hoi")),
+        Counter(),
+        [],
+    )
+    steps, began, used = Collator(sampler, few_shapes=True), time.perf_counter(), 0
+    for number in range(sampler.steps_per_epoch):
+        (batch,) = steps[number].micro_batches
         shapes[(*batch.images.pixels.shape[:3], batch.targets.valid.shape[1])] += 1
         used += batch.images.sizes.prod(dim=1).sum().item()
         memory.append(psutil.Process().memory_info().rss / 1e9)
@@ -140,32 +146,32 @@ def operators(hico: Path) -> Iterator[str]:
             calls[operator.overloadpacket.__name__] += 1
             return operator(*given, **(named or {}))
 
-    step = Steps(bench.plan)[0]
+    step = Collator(bench.sampler)[0]
     bench.trainer.step(0, step)
     with Counting():
         bench.trainer.step(1, step)
     # On a CPU each dropout reads its seed, which is on the host already.
     reads = calls["_local_scalar_dense"] + calls["nonzero"] - calls["randint"]
     yield f"{calls.total():,} calls a step, {reads} host reads beside the matching's"
-    traced = torch._dynamo.explain(bench.trainer.learner.attempt)(step.parts[0], step.totals)
+    traced = torch._dynamo.explain(bench.trainer.model)(step.micro_batches[0], step.totals)
     yield f"{traced.graph_break_count} graph breaks from the pixels to the matching's costs"
     torch._dynamo.reset()
-    compile_layers(bench.trainer.learner, backend="eager")
+    compile_layers(bench.trainer.model, backend="eager")
     graphs = torch._dynamo.utils.counters["stats"]
     graphs.clear()
     for numbers in (range(5), range(5, 100)):
         for number in numbers:
-            bench.trainer.step(number, Steps(bench.plan, few_shapes=True)[number])
+            bench.trainer.step(number, Collator(bench.sampler, few_shapes=True)[number])
         yield f"compiling made {graphs['unique_graphs']} graphs after {numbers.stop} steps"
 
 
 def predict(hico: Path) -> Iterator[str]:
     bench = Bench(built(hico), {})
-    student, config = bench.trainer.student, bench.plan.config
+    student, config = bench.trainer.model.student, bench.sampler.config
     info = ModelInfo(
         student=config.student, detect=config.detect, image_size=800, vocabulary=student.vocabulary
     )
-    save_model(Path("model.safetensors"), student, info)
+    save_model(Path("model.safetensors"), student.state_dict(), info)
     photos = sorted(hico.glob("images/test2015/*"))[:101]
     one, many = (
         seconds(lambda: call("oraq", "predict", "model.safetensors", *some, "--out", "found.jsonl"))  # noqa: B023

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import data_rows
 import model_rows
-from oraq.allocation import reuse_memory
+from oraq.accelerate.allocation import reuse_memory
 from stand_in import invent_hico
 
 ROWS = {row.__name__: row for module in (model_rows, data_rows) for row in module.ROWS}

@@ -11,10 +11,9 @@ import pyarrow as pa
 from PIL import Image
 
 from oraq_data.card import load_card
-from oraq_pipeline import survey
 from oraq_pipeline.build import Build, vector_column
 from oraq_pipeline.params import Params, preset
-from oraq_pipeline.stages import ingest, manifest, shards
+from oraq_pipeline.stages import ingest, manifest, shards, survey
 
 PHOTO_SIZES = [(640, 480)] * 4 + [(640, 427)] * 6 + [(480, 640), (427, 640), (500, 375), (640, 360)]
 

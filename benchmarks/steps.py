@@ -7,23 +7,24 @@ import argparse
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from oraq.allocation import reuse_memory
+from oraq.accelerate.allocation import reuse_memory
+from oraq.config.recipe import load_config
+from oraq.data.collate import Step
+from oraq.data.dataset import Dataset
+from oraq.data.sampler import Sampler
+from oraq.engine.distributed import World
+from oraq.engine.prefetch import pixel_budget, prefetching
+from oraq.engine.schedule import Schedule
+from oraq.engine.setup import build_model, load_start
+from oraq.engine.trainer import Trainer
 from oraq.hardware import default_device
-from oraq.recipe import load_config
-from oraq.stream.batches import Step
-from oraq.stream.dataset import Dataset
-from oraq.stream.plan import Plan
-from oraq.training.feed import feeding
-from oraq.training.ranks import Ranks
-from oraq.training.setup import build_learner, compile_layers
-from oraq.training.trainer import Trainer
 from oraq_data.settings import parse_assignments
 
 
@@ -34,23 +35,36 @@ def _peak_memory() -> int:
 
 
 class Bench:
-    def __init__(self, manifest: Path, changes: dict[str, Any], recipe: str = "doq") -> None:
-        dataset, self.ranks = Dataset(manifest), Ranks(default_device())
+    def __init__(
+        self,
+        manifest: Path,
+        changes: dict[str, Any],
+        recipe: str = "doq",
+        tricks: Collection[str] | None = None,
+        pretrained: bool = False,
+    ) -> None:
+        dataset, self.world = Dataset(manifest), World(default_device())
         config = load_config(recipe, dataset.manifest.vocabulary.task, None, changes)
-        learner = build_learner(config, dataset, self.ranks.device)
-        self.plan = Plan(dataset, config)
-        self.trainer = Trainer(learner, dataset, self.plan.steps_per_epoch, self.ranks)
-        if config.runtime.compile:
-            compile_layers(learner)
+        model = build_model(config, dataset, self.world.device)
+        if pretrained:
+            load_start(model.student, config)
+        else:
+            model.student.backbone.start_from_scratch()
+        self.sampler = Sampler(dataset, config, model.student.backbone.strides[-1])
+        phases = model.student.phases(config.optimizer, config.epochs)
+        schedule = Schedule(config.optimizer, config.epochs, self.sampler.steps_per_epoch, phases)
+        self.trainer = Trainer(model, schedule, self.world, tricks)
 
     @contextmanager
     def fed(self, numbers: list[int]) -> Iterator[Iterator[tuple[int, Step]]]:
-        with feeding(self.plan, numbers, self.ranks, self.trainer.learner.bf16) as steps:
+        model = self.trainer.model
+        pixels = pixel_budget(self.world.device, model.bf16, model.student.memory_factor)
+        with prefetching(self.sampler, numbers, self.world, pixels) as steps:
             yield zip(numbers, steps, strict=True)
 
     def measure(self, count: int) -> dict[str, float]:
         """A GPU first sees each step once, as it has seen every shape early in a long run."""
-        on_gpu = self.ranks.device.type == "cuda"
+        on_gpu = self.world.device.type == "cuda"
         warm_up = list(range(count)) if on_gpu else [count, count + 1]
         with self.fed(warm_up + list(range(count))) as steps:
             began = self._now()
@@ -60,10 +74,10 @@ class Bench:
             for _ in range(count):
                 asked, (number, step) = time.perf_counter(), next(steps)
                 waited += time.perf_counter() - asked
-                pixels += sum(part.images.pixels.numel() // 3 for part in step.parts)
+                pixels += sum(part.images.pixels.numel() // 3 for part in step.micro_batches)
                 report = self.trainer.step(number, step)
             took = self._now() - warm
-        images = count * self.plan.config.batch_size
+        images = count * self.sampler.config.batch_size
         in_use = torch.cuda.max_memory_allocated() if on_gpu else _peak_memory()
         return {
             "images_per_second": images / took,
@@ -76,7 +90,7 @@ class Bench:
         }
 
     def _now(self) -> float:
-        if self.ranks.device.type == "cuda":
+        if self.world.device.type == "cuda":
             torch.cuda.synchronize()
         return time.perf_counter()
 

@@ -1,16 +1,15 @@
-"""Tiny learners of every kind, and one batch to try them on."""
-
-from dataclasses import replace
+"""Tiny models of every kind, and one batch to try them on."""
 
 import torch
 
-from oraq.recipe import load_config
-from oraq.stream.batches import Steps
-from oraq.stream.dataset import Dataset
-from oraq.stream.plan import Plan
-from oraq.training.gradients import Gradients
-from oraq.training.learner import Learner
-from support import TINY
+from oraq.accelerate.apply import CPU_TRICKS, accelerate_training
+from oraq.config.recipe import load_config
+from oraq.data.collate import Collator
+from oraq.data.dataset import Dataset
+from oraq.data.sampler import Sampler
+from oraq.engine.gradients import GradientBuffer
+from oraq.engine.setup import build_model
+from support import tiny
 
 RECIPES = {
     "qpic": ("doq", "hoi"),
@@ -26,33 +25,32 @@ TAUGHT = [name for name in RECIPES if RECIPES[name][0] != "fast"]
 
 
 class Trial:
-    def __init__(self, manifests, student, changes=None, **other_priors):
+    def __init__(self, manifests, student, changes=None, tricks=CPU_TRICKS, **other_priors):
         recipe, task = RECIPES[student]
-        self.config = load_config(
-            recipe,
-            task,
-            changes={**TINY, "student.dropout": 0, **(changes or {})},
-        )
+        changes = {**tiny(recipe, task), "student.dropout": 0, **(changes or {})}
+        self.config = load_config(recipe, task, changes=changes)
         self.dataset = Dataset(manifests[task])
-        self.totals, (self.batch,) = Steps(Plan(self.dataset, self.config))[0]
-        torch.manual_seed(0)
-        priors = replace(self.dataset.priors, **other_priors)
-        self.learner = Learner(self.config, self.dataset.manifest.vocabulary, priors, bf16=False)
+        self.totals, (self.batch,) = Collator(Sampler(self.dataset, self.config))[0]
+        self.dataset.priors.update(other_priors)
+        self.model = build_model(self.config, self.dataset, torch.device("cpu"))
         # Some layers start at zero, which would hide what passes through them.
-        for parameter in self.learner.student.parameters():
-            parameter.data += 0.02 * torch.randn(
-                parameter.shape, generator=torch.Generator().manual_seed(1)
-            )
-        self.gradients = Gradients(self.learner)
+        for parameter in self.model.student.parameters():
+            noise = torch.randn(parameter.shape, generator=torch.Generator().manual_seed(1))
+            parameter.data += 0.02 * noise
+        accelerate_training(self.model, tricks)
+        self.gradients = GradientBuffer(self.model)
 
-    def attempt(self, **other_targets):
+    def forward(self, **other_targets):
         torch.manual_seed(0)
         batch = self.batch._replace(targets=self.batch.targets._replace(**other_targets))
-        return self.learner.attempt(batch, self.totals)
+        return self.model(batch, self.totals)
 
     def losses(self):
-        attempt = self.attempt()
-        return self.learner.losses(attempt, self.gradients.assign(attempt.costs))
+        result = self.forward()
+        return self.model.losses(result, self.model.match(result.costs))
+
+    def backward(self):
+        self.gradients.backward(self.losses())
 
     def gradient(self, loss, part):
         parameters = [p for name, p in self.gradients.parameters.items() if name.startswith(part)]

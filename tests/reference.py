@@ -7,16 +7,17 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from oraq.boxes import corners
-from oraq.recipe import load_config
-from oraq.stream.batches import as_targets, as_totals
-from oraq.stream.dataset import Labels
-from oraq.tensors import Batch, Images
-from oraq.training.gradients import Gradients
-from oraq.training.learner import Learner
-from oraq.weights.start import load_start
+from oraq.accelerate.apply import CPU_TRICKS, accelerate_training
+from oraq.box_ops import cxcywh_to_xyxy
+from oraq.config.recipe import load_config
+from oraq.data.collate import as_targets, as_totals
+from oraq.data.dataset import Labels
+from oraq.distillation.teachers import Prior
+from oraq.engine.gradients import GradientBuffer
+from oraq.engine.model import TrainingModel
+from oraq.engine.setup import load_start
+from oraq.structures import Batch, Images
 from oraq_data.card import load_card
-from oraq_data.priors import Priors
 
 NOT_IN_DETR = ("verb_head", "interaction_decoder", "human_pointer", "object_pointer")
 
@@ -29,36 +30,40 @@ def given_batch(given, queries):
     sizes = torch.tensor([image.shape[1::-1] for image in images])
     labels = [
         Labels(
-            np.stack([corners(given[f"{n}.{side}_boxes"]) for side in ("human", "object")], axis=1),
+            np.stack(
+                [cxcywh_to_xyxy(given[f"{n}.{side}_boxes"]) for side in ("human", "object")], axis=1
+            ),
             given[f"{n}.objects"].numpy(),
             given[f"{n}.verbs"].bool().numpy(),
+            np.full(len(given[f"{n}.objects"]), n),
         )
         for n in (0, 1)
     ]
-    targets = as_targets(labels, [(1, 1)] * 2, slots=4)
+    targets = as_targets(labels, [(1, 1)] * 2, length=4)
     return Batch(Images(pixels, sizes), targets), as_totals(labels, 81, queries)
 
 
 def start(folder, recipe="doq", bf16=False, **changes):
     """DETR's weights; the others follow from their names, whatever torch's initialisers do."""
     config = load_config(recipe, "hoi", changes={"student.dropout": 0, **changes})
-    priors = Priors(words=load_file(folder / "batch.safetensors")["word_vectors"].numpy())
-    learner = Learner(config, load_card("hico").vocabulary(), priors, bf16)
-    load_start(learner.student, config)
-    for name, parameter in learner.student.named_parameters():
+    words = Prior(load_file(folder / "batch.safetensors")["word_vectors"], per_image=False)
+    model = TrainingModel(config, load_card("hico").vocabulary(), {"words": words}, None, bf16)
+    load_start(model.student, config)
+    for name, parameter in model.student.named_parameters():
         if name.startswith(NOT_IN_DETR) or (name, recipe) == ("queries", "doq-hotr"):
             noise = np.random.RandomState(zlib.crc32(name.encode())).randn(*parameter.shape)
             spread = 1 if name == "queries" else 0.05
             parameter.data.copy_(torch.tensor(noise * spread + name.endswith("norm.weight")))
-    return learner
+    return model
 
 
-def take_step(folder, learner):
-    gradients, given = Gradients(learner), load_file(folder / "batch.safetensors")
-    attempt = learner.attempt(*given_batch(given, learner.config.student.queries))
-    assigned = gradients.assign(attempt.costs)
-    gradients.learn(attempt, assigned)
-    losses = dict(zip(gradients.term_names, gradients.tallies.tolist(), strict=False))
+def take_step(folder, model, tricks=CPU_TRICKS):
+    accelerate_training(model, tricks)
+    gradients, given = GradientBuffer(model), load_file(folder / "batch.safetensors")
+    result = model(*given_batch(given, model.config.student.queries))
+    matching = model.match(result.costs)
+    gradients.backward(model.losses(result, matching))
+    losses = dict(zip(gradients.loss_names, gradients.loss_sums.tolist(), strict=True))
     return SimpleNamespace(
-        outputs=attempt.outputs, rows=assigned[0], losses=losses, gradients=gradients
+        outputs=result.outputs, indices=matching.indices, losses=losses, gradients=gradients
     )

@@ -15,12 +15,12 @@ import yaml
 from PIL import Image
 
 from oraq import cli
+from oraq.config.recipe import load_config
 from oraq_data.settings import overlay
 from oraq_pipeline import cli as pipeline_cli
-from oraq_pipeline import survey
 from oraq_pipeline.build import Build
 from oraq_pipeline.params import preset
-from oraq_pipeline.stages import STAGES
+from oraq_pipeline.stages import STAGES, survey
 
 REPOSITORY = Path(__file__).parents[1]
 MAIN = REPOSITORY / "train/main.py"
@@ -35,13 +35,16 @@ TINY = {
     "student.encoder_layers": 1,
     "student.decoder_layers": 2,
     "student.queries": 8,
-    "student.slots": 12,
-    "student.slot_layers": 2,
-    "student.freeze_detector": False,
-    "student.denoising_queries": 6,
     "precision": "fp32",
     "batch_size": 4,
 }
+TWO_STAGE = {"student.slots": 12, "student.slot_layers": 2, "student.freeze_detector": False}
+
+
+def tiny(recipe, task="hoi"):
+    """TINY, with the settings that only this recipe's student has."""
+    own = {"hotr": TWO_STAGE, "paired": TWO_STAGE, "dino": {"student.denoising_queries": 6}}
+    return TINY | own.get(load_config(recipe, task).student.kind, {})
 
 
 def settings(changes):

@@ -11,9 +11,10 @@ import pytest
 from PIL import Image
 
 import downloads
-from oraq_data.demo import draw_scene
+from oraq_data.formats.manifest import Manifest
+from oraq_data.synthetic.scenes import draw_scene
 from stand_in import build_stand_in, invent_hico
-from support import REPOSITORY, TINY, log_of, oraq, oraq_pipeline, run, settings, write_json
+from support import REPOSITORY, TINY, log_of, oraq, oraq_pipeline, run, settings, tiny, write_json
 
 DOCS = REPOSITORY / "docs"
 PUBLISHED = sorted(
@@ -46,6 +47,9 @@ def test_the_published_page_has_its_rows():
 
 @pytest.mark.parametrize("command", PUBLISHED)
 def test_a_published_row_takes_a_step(command, stand_ins, tmp_path):
+    manifest = Manifest.read(stand_ins / shlex.split(command)[2])
+    recipe = re.search(r"--recipe (\S+)", command)
+    changes = tiny(recipe[1] if recipe else manifest.recipe, manifest.vocabulary.task)
     with contextlib.chdir(stand_ins):
         oraq(
             *shlex.split(command),
@@ -53,7 +57,7 @@ def test_a_published_row_takes_a_step(command, stand_ins, tmp_path):
             1,
             "--out",
             tmp_path,
-            *settings(TINY | {"batch_size": 3}),
+            *settings(changes | {"batch_size": 3}),
         )
     assert log_of(tmp_path)[0]["gradient_norm"] > 0
 

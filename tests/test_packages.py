@@ -48,7 +48,8 @@ def test_imports(package, forbidden):
 
 def test_help_and_score_do_not_import_torch():
     modules = (
-        "oraq.cli, oraq.results, oraq_data.scoring.files, oraq_pipeline.cli, oraq_pipeline.survey"
+        "oraq.cli, oraq.inference.results, oraq_data.scoring.files, oraq_pipeline.cli,"
+        " oraq_pipeline.stages.survey"
     )
     assert (
         run(sys.executable, "-c", f"import sys, {modules}; print('torch' in sys.modules)")

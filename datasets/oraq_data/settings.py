@@ -20,20 +20,21 @@ class Settings(BaseModel):
     )
 
     @classmethod
-    def checked(cls, values: Any, source: str) -> Self:
+    def checked(cls, values: Any, source: str, prefix: str = "") -> Self:
+        """`prefix` is the section that the values stand in, for the message."""
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            findings = "".join(f"\n  {_plainly(finding)}" for finding in error.errors())
+            findings = "".join(f"\n  {_plainly(finding, prefix)}" for finding in error.errors())
             raise OraqError(f"{source} cannot be used:{findings}") from None
 
 
-def _plainly(finding: Mapping[str, Any]) -> str:
+def _plainly(finding: Mapping[str, Any], prefix: str) -> str:
     is_unknown = finding["type"] == "extra_forbidden"
     fault = (
         "there is no such setting" if is_unknown else finding["msg"].removeprefix("Value error, ")
     )
-    return f"{'.'.join(map(str, finding['loc']))}: {fault}" if finding["loc"] else fault
+    return f"{prefix}{'.'.join(map(str, finding['loc']))}: {fault}" if finding["loc"] else fault
 
 
 class _Loader(yaml.CSafeLoader):

@@ -18,7 +18,7 @@ from oraq_data.files import writing
 from oraq_data.settings import read_yaml
 from oraq_data.vocabulary import Vocabulary
 from oraq_pipeline.cache import Cache
-from oraq_pipeline.media import Media
+from oraq_pipeline.ingest.media import Media
 from oraq_pipeline.params import Dataset, Params
 
 PARAMS = Path("params.yaml")

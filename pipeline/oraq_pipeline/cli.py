@@ -21,7 +21,7 @@ Name = Annotated[str, typer.Argument(help="The dataset's name.")]
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(help="Where the workspace goes.")]) -> None:
     """Make a workspace, or bring Oraq's stages in its dvc.yaml up to date."""
-    from oraq_pipeline import workspace
+    from oraq_pipeline.workspace import commands as workspace
 
     workspace.init(folder)
     print(f"{folder} is a workspace. In it, run `oraq-pipeline add NAME ROOT`, then `dvc repro`.")
@@ -47,7 +47,7 @@ def add(
 ) -> None:
     """Check a dataset's folder and enable it in params.yaml."""
     from oraq_data.settings import parse_assignments
-    from oraq_pipeline import workspace
+    from oraq_pipeline.workspace import commands as workspace
 
     lines = workspace.add(name, root, priors, card, parse_assignments(changes or []), skip_bad)
     print(*lines, f"{name} is in params.yaml. Next: `dvc repro`.", sep="\n")
@@ -66,8 +66,8 @@ def inspect(
     """Show a build's tables in the terminal."""
     from rich.console import Console
 
-    from oraq_pipeline import inspection
     from oraq_pipeline.build import Build
+    from oraq_pipeline.inspection import tables as inspection
 
     build = Build.open(name)
     shown = (
@@ -84,7 +84,7 @@ def report(
     """Show a build, with pictures, as one HTML file."""
     from oraq_data.files import is_stream
     from oraq_pipeline.build import Build
-    from oraq_pipeline.report import write_report
+    from oraq_pipeline.inspection.report import write_report
 
     path = out or Path("data", name, "report.html")
     write_report(Build.open(name), path)
@@ -96,9 +96,8 @@ def report(
 def run(stage: str, name: Name) -> None:
     """Run one stage. dvc.yaml calls this."""
     from oraq_data.files import remove_partial
-    from oraq_pipeline import survey
     from oraq_pipeline.build import Build
-    from oraq_pipeline.stages import STAGES
+    from oraq_pipeline.stages import STAGES, survey
 
     build = Build.open(name)
     for folder in ("tables", "survey", "."):

@@ -14,8 +14,8 @@ from typing import Any, TypeVar
 from oraq_data.errors import OraqError
 from oraq_data.progress import SECONDS_BETWEEN_LINES, console, progress
 from oraq_pipeline.memory import naming_lack_of_memory
+from oraq_pipeline.models.urls import Url
 from oraq_pipeline.params import Cluster
-from oraq_pipeline.urls import Url
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from oraq_data import fonts
-from oraq_data.drawing import draw_labels
+from oraq_data.pictures import fonts
+from oraq_data.pictures.drawing import draw_labels
 from oraq_data.records import Label
 from support import run
 
@@ -46,7 +46,7 @@ def test_the_systems_fonts_come_last(system_fonts, tmp_path):
 
 def test_latin_captions_load_no_large_font():
     code = (
-        "import sys; from oraq_data.fonts import runs; runs('hold café 0.91', 16); "
+        "import sys; from oraq_data.pictures.fonts import runs; runs('hold café 0.91', 16); "
         "print({'pymupdf_fonts', 'noto_cjk_sans_jp_regular'} & sys.modules.keys())"
     )
     assert run(sys.executable, "-c", code) == "set()\n"

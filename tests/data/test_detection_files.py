@@ -10,10 +10,10 @@ import pytest
 import yaml
 from PIL import Image, ImageOps
 
-from oraq_data.detections import NO_BOX, Detections
 from oraq_data.errors import OraqError
-from oraq_data.images import Header
-from oraq_data.views import View, Views
+from oraq_data.formats.detections import NO_BOX, Detections
+from oraq_data.pictures.images import Header
+from oraq_data.pictures.views import View, Views
 from support import oraq, write_json, write_picture
 
 SIZE = 1200, 1100  # so that boxes from 0 to 1000 lie inside

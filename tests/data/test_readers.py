@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import downloads
 from oraq_data.card import built_in, load_card
-from oraq_data.demo import draw_scene
 from oraq_data.errors import OraqError
 from oraq_data.readers import locate, read_records
 from oraq_data.records import Label
+from oraq_data.synthetic.scenes import draw_scene
 from support import write_json
 
 

@@ -13,9 +13,9 @@ from scipy.io import loadmat, savemat
 
 import downloads
 from oraq_data.card import load_card
-from oraq_data.detections import ABSENT, NO_BOX, Detections
 from oraq_data.errors import OraqError
-from oraq_data.official import OfficialFiles
+from oraq_data.formats.detections import ABSENT, NO_BOX, Detections
+from oraq_data.formats.official import OfficialFiles
 from oraq_data.scoring import score
 from oraq_data.scoring.truth import IGNORED, Truth
 from oraq_data.vocabulary import Vocabulary

@@ -22,10 +22,10 @@ from torchvision.models import resnet18
 import downloads
 from oraq_data.errors import OraqError
 from oraq_data.settings import overlay
-from oraq_pipeline import workspace
 from oraq_pipeline.build import Build
 from oraq_pipeline.cluster import run_tasks
 from oraq_pipeline.params import Cluster
+from oraq_pipeline.workspace import commands as workspace
 from support import (
     REPOSITORY,
     TINY,

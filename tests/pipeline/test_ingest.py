@@ -10,17 +10,16 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 import downloads
-from oraq.stream.dataset import Dataset
-from oraq.stream.layout import carry_labels, whole
-from oraq_data.demo import draw_scene
+from oraq.data.dataset import Dataset
+from oraq.data.layout import carry_labels, whole
 from oraq_data.errors import OraqError
-from oraq_data.fitting import probe_frames
-from oraq_data.images import decode_image
+from oraq_data.pictures.images import decode_image
 from oraq_data.readers import locate, read_records
+from oraq_data.readers.fitting import probe_frames
 from oraq_data.records import NOWHERE
 from oraq_data.scoring.truth import Truth
-from oraq_pipeline import survey
-from oraq_pipeline.stages import shards
+from oraq_data.synthetic.scenes import draw_scene
+from oraq_pipeline.stages import shards, survey
 from stand_in import invent_hico
 from support import configure, oraq_pipeline, run_stages, write_json, write_picture
 

@@ -10,7 +10,7 @@ import torch
 from PIL import Image
 
 from oraq_data.errors import OraqError
-from oraq_data.priors import Priors
+from oraq_data.formats.priors import Priors
 from oraq_pipeline.models import device, diffusion
 from support import configure, run_stages, spawn, wait_for
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from oraq_data.errors import OraqError
-from oraq_data.manifest import Manifest
+from oraq_data.formats.manifest import Manifest
 from oraq_pipeline.build import Build
 from support import configure, oraq_pipeline, run, run_stages
 

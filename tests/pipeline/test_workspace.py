@@ -13,10 +13,10 @@ import pytest
 from dvc.repo import Repo
 
 from oraq_data.errors import OraqError
-from oraq_data.manifest import Manifest
-from oraq_pipeline import workspace
+from oraq_data.formats.manifest import Manifest
 from oraq_pipeline.build import read_params
-from oraq_pipeline.yaml_edit import values_of
+from oraq_pipeline.workspace import commands as workspace
+from oraq_pipeline.workspace.yaml_edit import values_of
 from support import configure, oraq_pipeline, run_stages, write_picture
 
 TEMPLATE = (workspace.TEMPLATES / "dvc.yaml").read_text()

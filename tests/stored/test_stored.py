@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from oraq.stream.dataset import Dataset
+from oraq.data.dataset import Dataset
 from oraq_data.errors import OraqError
 from oraq_pipeline.build import TABLES, Build, vectors_of
 from oraq_pipeline.stages import descriptions
@@ -16,15 +16,13 @@ from support import log_of, oraq, oraq_pipeline
 STORED = Path(__file__).with_name("1")
 EXPECTED = json.loads((STORED / "expected.json").read_text())
 RESUME = "train", "--shards", "manifests/demo.json", "--out", "runs/unfinished"
-# The command that began the unfinished run.
+# The command that began the unfinished run, with the settings under today's names.
 BEGUN_WITH = (
     "--recipe doq-cdn --epochs 4 --batch-size 4 --image-size 64 --precision fp32"
     " --set student.backbone=tiny --set student.weights=null --set student.width=32"
     " --set student.heads=2 --set student.feedforward=32 --set student.encoder_layers=1"
     " --set student.decoder_layers=2 --set student.queries=8 --set student.dropout=0"
-    " --set student.slots=12 --set student.slot_layers=2 --set student.freeze_detector=false"
-    " --set student.denoising_queries=6"
-    " --set optimizer.reweighted=0.25 --set optimizer.average=0.9"
+    " --set optimizer.reweighted=0.25 --set optimizer.ema=0.9"
 )
 
 
@@ -81,8 +79,8 @@ def test_a_build_opens_whole(name):
     dataset, build = Dataset(Path(f"manifests/{name}.json")), Build.open(name)
     assert len(dataset.read(range(10))) == 10
     assert len(dataset.labels.objects) == len(build.read("annotations"))
-    assert dataset.priors.neighbors.shape == (10, 7)
-    np.testing.assert_array_equal(dataset.priors.words, vectors_of(build.read("words")))
+    assert dataset.priors["neighbors"].shape == (10, 7)
+    np.testing.assert_array_equal(dataset.priors["words"], vectors_of(build.read("words")))
     for table in TABLES:
         assert " rows" in oraq_pipeline("inspect", name, table)
 

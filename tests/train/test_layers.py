@@ -1,10 +1,23 @@
 import pytest
 import torch
 from torch.nn import functional as F
+from torchvision.ops import FrozenBatchNorm2d
 
-from oraq.models.convolution import WIDE, ConvNorm
-from oraq.models.deformable import sample
-from oraq.models.dropout import attend, dropout
+from oraq.accelerate.apply import CPU_TRICKS, accelerate_training
+from oraq.accelerate.convolution import WIDE, ConvTricks, FoldedConv
+from oraq.models.backbones import build_backbone
+from oraq.models.layers.deformable import sample
+from oraq.models.layers.transformer import DotProductAttention
+from oraq.structures import Images
+
+
+def accelerated(module):
+    accelerate_training(module, CPU_TRICKS)
+    return module
+
+
+def dropout(x, rate):
+    return accelerated(torch.nn.Dropout(rate))(x)
 
 
 def test_deformable_attention_agrees_with_transformers():
@@ -37,24 +50,41 @@ def test_deformable_attention_agrees_with_transformers():
 def test_the_fused_convolution_is_the_plain_one(
     size, stride, relu, with_shortcut, avx2, monkeypatch
 ):
-    monkeypatch.setattr("oraq.models.convolution._AVX2", avx2)
+    monkeypatch.setattr("oraq.accelerate.convolution._AVX2", avx2)
     torch.manual_seed(0)
-    conv, x = ConvNorm(WIDE, 6, size, stride), torch.randn(2, WIDE, 9, 7, requires_grad=True)
-    conv.scale, conv.shift = torch.randn(2, 6)
+    conv, norm = torch.nn.Conv2d(WIDE, 6, size, stride, size // 2, bias=False), FrozenBatchNorm2d(6)
+    norm.weight, norm.bias, norm.running_mean = torch.randn(3, 6)
+    x = torch.randn(2, WIDE, 9, 7, requires_grad=True)
     shortcut = torch.randn_like(conv(x), requires_grad=True) if with_shortcut else None
-    inputs, results = [x, conv.weight, *[shortcut] * with_shortcut], []
-    for conv.fast in (True, False):
-        y = conv(x, shortcut, relu)
-        results.append([y, *torch.autograd.grad(y.square().mean(), inputs)])
+    plain = norm(conv(x)) + (shortcut if with_shortcut else 0)
+    fused = FoldedConv(conv, norm, ConvTricks(fuse=True, products=True))(x, shortcut, relu)
+    inputs = [tensor for tensor in (x, conv.weight, shortcut) if tensor is not None]
+    results = [
+        [y, *torch.autograd.grad(y.square().mean(), inputs)]
+        for y in (fused, plain.relu() if relu else plain)
+    ]
     torch.testing.assert_close(*results, atol=1e-5, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_folded"),
+    [("resnet18", True), ("resnet26d", True), ("seresnet18", False), ("resnetblur18", True)],
+)
+def test_the_tricks_change_no_resnets_features_or_names(name, is_folded):
+    (backbone := build_backbone(name)).start_from_scratch()
+    images = Images(torch.randint(256, (1, 70, 90, 3), dtype=torch.uint8))
+    plain, names = backbone(images), list(backbone.state_dict())
+    torch.testing.assert_close(accelerated(backbone)(images), plain, atol=1e-3, rtol=1e-3)
+    assert list(backbone.state_dict()) == names
+    assert ("forward" in vars(backbone.model.layer2[1])) == is_folded
 
 
 def test_dropout_drops_its_share_and_follows_the_seed():
     x = torch.ones(333, 301, requires_grad=True)
     torch.manual_seed(0)
-    first, second = dropout(x, 0.1, True), dropout(x, 0.1, True)
+    first, second = dropout(x, 0.1), dropout(x, 0.1)
     torch.manual_seed(0)
-    assert torch.equal(dropout(x, 0.1, True), first)
+    assert torch.equal(dropout(x, 0.1), first)
     assert not torch.equal(first, second)
     assert ((first == 0).float().mean().item(), first.mean().item()) == pytest.approx(
         (0.1, 1), abs=0.005
@@ -64,7 +94,7 @@ def test_dropout_drops_its_share_and_follows_the_seed():
 
 def test_dropouts_masks_are_independent():
     torch.manual_seed(0)
-    masks = torch.stack([dropout(torch.ones(2000), 0.1, True) == 0 for _ in range(2000)]).float()
+    masks = torch.stack([dropout(torch.ones(2000), 0.1) == 0 for _ in range(2000)]).float()
     # Five standard deviations of 2,000 fair draws, for each element and for each pair of them.
     assert (masks.mean(dim=0) - 0.1).abs().max() < 0.034
     for table in (masks, masks.T):
@@ -74,13 +104,13 @@ def test_dropouts_masks_are_independent():
 
 @pytest.mark.parametrize("bias_shape", [None, (3, 1, 1, 40), (3, 1, 30, 40)])
 def test_attention_with_dropout_is_torchs_with_some_weights_dropped(bias_shape, monkeypatch):
-    monkeypatch.setattr("oraq.models.dropout.CACHED_WEIGHTS", 5 * 30 * 40)
+    monkeypatch.setattr("oraq.accelerate.dropout.CACHED_WEIGHTS", 5 * 30 * 40)
     torch.manual_seed(0)
     q, k = (torch.randn(3, 4, length, 8, requires_grad=True) for length in (30, 40))
     bias = bias_shape and torch.randn(bias_shape)
     # With these values, attention returns its weights.
     v = torch.eye(40).expand(3, 4, -1, -1)
-    ours = attend(q, k, v, bias, 0.25)
+    ours = accelerated(DotProductAttention(0.25))(q, k, v, bias)
     theirs = F.scaled_dot_product_attention(q, k, v, bias) * (ours != 0) / 0.75
     assert (ours == 0).float().mean().item() == pytest.approx(0.25, abs=0.02)
     torch.testing.assert_close(ours, theirs)

@@ -7,13 +7,13 @@ import torch
 
 import downloads
 import gpu
+from oraq.config.recipe import load_config
+from oraq.data.collate import MAX_LABELS, Collator
+from oraq.data.dataset import Dataset
+from oraq.data.loader import loading
+from oraq.data.sampler import Sampler
+from oraq.engine.distributed import World
 from oraq.hardware import autocast, default_device
-from oraq.recipe import load_config
-from oraq.stream.batches import MAX_LABELS, Steps
-from oraq.stream.dataset import Dataset
-from oraq.stream.plan import Plan
-from oraq.stream.workers import loading
-from oraq.training.ranks import Ranks
 from oraq_data.errors import OraqError
 from stand_in import build_stand_in
 from support import TINY, log_of, oraq, settings, write_json, write_picture
@@ -56,7 +56,7 @@ def test_a_collectives_error_keeps_its_whole_text(monkeypatch):
 
     monkeypatch.setattr(torch.distributed, "all_reduce", fail)
     with pytest.raises(OraqError, match=r"^The ranks could not.*\nLast error: out of memory"):
-        Ranks(torch.device("cpu"), count=2).add_up(torch.zeros(1))
+        World(torch.device("cpu"), size=2).all_reduce(torch.zeros(1))
 
 
 def dataset_with(folder, pairs_by_image, objects=2, verbs=1):
@@ -91,8 +91,11 @@ def dataset_with(folder, pairs_by_image, objects=2, verbs=1):
 def test_a_busy_image_pads_no_other_and_is_bounded(tmp_path):
     manifest = dataset_with(tmp_path, [2000, 2, 1, 1])
     plain = TINY | {"stitch.probability": 0, "augment.crop_probability": 0}
-    step = Steps(Plan(Dataset(manifest), load_config("doq", "hoi", changes=plain)))[0]
-    assert [tuple(part.targets.valid.shape) for part in step.parts] == [(3, 2), (1, MAX_LABELS)]
+    step = Collator(Sampler(Dataset(manifest), load_config("doq", "hoi", changes=plain)))[0]
+    assert [tuple(part.targets.valid.shape) for part in step.micro_batches] == [
+        (3, 2),
+        (1, MAX_LABELS),
+    ]
     assert step.totals.labels == MAX_LABELS + 4
     oraq("train", "--shards", manifest, "--out", tmp_path / "run", "--steps", 1, *settings(plain))
     assert log_of(tmp_path / "run")[0]["gradient_norm"] > 0
@@ -101,7 +104,7 @@ def test_a_busy_image_pads_no_other_and_is_bounded(tmp_path):
 def test_memory_does_not_grow_with_labels_times_classes(tmp_path):
     manifest = dataset_with(tmp_path, [2000] * 5, objects=20, verbs=4000)
     tracemalloc.start()
-    counts = Dataset(manifest).training_counts()
+    counts = Dataset(manifest).training_counts
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert counts.objects[1] == counts.verbs[1, 0] == counts.verbs.sum() == 10_000

@@ -17,11 +17,12 @@ from safetensors.torch import load_file
 import downloads
 from learners import RECIPES
 from oraq import Detector
-from oraq.export import Exported
-from oraq_data.demo import draw_scene
+from oraq.checkpoints.model_file import load_model
+from oraq.inference.export import Exported
 from oraq_data.errors import OraqError
+from oraq_data.synthetic.scenes import draw_scene
 from stand_in import build_stand_in
-from support import TINY, oraq, settings
+from support import oraq, settings, tiny
 
 STUDENTS = ["qpic", "cdn", "hotr", "paired", "detr", "primed", "dino"]
 
@@ -33,7 +34,7 @@ def model(manifests, tmp_path_factory):
     def model(student):
         (recipe, task), out = RECIPES[student], folder / student
         if not out.exists():
-            changes = TINY | {"optimizer.lr": 1e-3, "optimizer.average": 0}
+            changes = tiny(recipe, task) | {"optimizer.lr": 1e-3, "optimizer.ema": 0}
             # From some starts every object is a person, with whom no verb goes: that gives no rows.
             changes["seed"] = 1
             oraq(
@@ -140,7 +141,7 @@ def test_predict_on_an_untidy_folder(model, here):
 def test_onnx_runtime_agrees_at_any_size(model, student, tmp_path):
     oraq("export", model(student), "--out", tmp_path / "model.onnx")
     session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
-    in_torch = Exported(Detector.load(model(student), precision="fp32"))
+    in_torch = Exported(*load_model(model(student)))
     for size in ((96, 64), (75, 133)):
         pixels = np.array(draw_scene("a", look_alikes=False)[0].resize(size))[None]
         for found, expected in zip(

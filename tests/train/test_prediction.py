@@ -10,9 +10,9 @@ import pytest
 import yaml
 from PIL import Image, PngImagePlugin
 
-from oraq_data.demo import draw_scene
 from oraq_data.errors import OraqError
-from oraq_data.images import TURNS_BACK
+from oraq_data.pictures.images import TURNS_BACK
+from oraq_data.synthetic.scenes import draw_scene
 from support import TINY, configure, oraq, run_stages, settings, write_json, write_picture
 
 EXACT = "--precision", "fp32"

@@ -11,8 +11,8 @@ from safetensors.torch import load_file
 
 import downloads
 from learners import RECIPES, Trial
-from oraq.stream.batches import Steps
-from oraq.stream.plan import Plan
+from oraq.data.collate import Collator
+from oraq.data.sampler import Sampler
 from stand_in import build_stand_in
 from support import (
     TINY,
@@ -69,14 +69,15 @@ def test_two_ranks_make_the_update_of_one_even_when_one_has_no_pairs(tmp_path):
 
 @pytest.mark.parametrize("student", RECIPES)
 def test_micro_batches_add_up_to_the_batch(manifests, student):
-    trial, sums = Trial(manifests, student, {"student.denoising_queries": 0}), []
-    plan = Plan(trial.dataset, trial.config)
+    without_noise = {"student.denoising_queries": 0} if student == "dino" else {}
+    trial, sums = Trial(manifests, student, without_noise), []
+    sampler = Sampler(trial.dataset, trial.config)
     for micro_batch in (4, 1):
-        trial.gradients.buffer.zero_()
-        totals, parts = Steps(plan, micro_batch=micro_batch)[0]
-        for part in parts:
-            trial.gradients.add(part, totals)
-        sums.append(trial.gradients.buffer.clone())
+        trial.gradients.zero()
+        trial.totals, batches = Collator(sampler, micro_batch=micro_batch)[0]
+        for trial.batch in batches:
+            trial.backward()
+        sums.append(torch.cat([trial.gradients.flat, trial.gradients.loss_sums]))
     assert (sums[0] - sums[1]).norm() < 1e-4 * sums[0].norm()
 
 

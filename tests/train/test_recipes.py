@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 import downloads
-from oraq.recipe import built_in, load_config
-from oraq.request import make_request
-from oraq.stream.dataset import Dataset
-from oraq.training.setup import labels_beyond_queries
+from oraq.config.recipe import built_in, load_config
+from oraq.data.dataset import Dataset
+from oraq.engine.request import make_request
+from oraq.engine.setup import labels_beyond_queries
 from oraq_data import card as cards
 from oraq_data.card import load_card
 from oraq_data.errors import OraqError
@@ -68,7 +68,13 @@ def test_every_recipe_starts_from_its_real_weights(card, here):
         ({"teacher.enabled": False, "distill.weight": 2}, "distill.weight would have no effect"),
         ({"stitch.probability": 0, "detect.nms_by": "query"}, "detect.nms is null"),
         ({"distill.attention_layers": 5}, "there are 2 decoder layers"),
-        ({"fast_path": False, "precision": "bf16"}, "always computes in float32"),
+        ({"student.slots": 5}, "the qpic student does not read student.slots, .* hotr, paired"),
+        ({"loss.pointer_cost": 5}, "the hoi loss does not read loss.pointer_cost"),
+        ({"student.kind": "cdn", "student.attention_prior": "region"}, "cdn student does not read"),
+        ({"detect.pool_pointers": True}, "the qpic student has no pointers"),
+        ({"student.kind": "hotr", "optimizer.reweighted": 0.5}, "no re-weighted phase"),
+        ({"loss.kind": "active"}, "loss.kind is for the active task"),
+        ({"optimizer.average": 0.9}, "optimizer.average: there is no such setting"),
         ({"runtime.cuda_graphs": True}, "needs a GPU"),
         ({"optimizer.detector_factor": 0}, "would freeze random weights"),
         ({"student.kind": "hotr", "student.freeze_detector": True}, "knows no box"),

@@ -7,9 +7,11 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from oraq.weights.foreign import from_detr_family
+from oraq.accelerate.apply import CPU_TRICKS
+from oraq.models.detectors.released import from_detr_family
 from reference import start, take_step
 
+STORED_AS = {"pointers": "pointer_logits"}
 MODULES = {
     "transformer.encoder": "student.encoder",
     "transformer.decoder": "student.decoder",
@@ -25,11 +27,11 @@ MODULES = {
 }
 
 
-def doq_step(folder, **changes):
-    learner = start(folder, **changes)
+def doq_step(folder, tricks=CPU_TRICKS, **changes):
+    model = start(folder, **changes)
     for name, tensor in from_detr_family(load_file(folder / "new_weights.safetensors")).items():
-        learner.get_parameter(name if "teacher" in name else f"student.{name}").data.copy_(tensor)
-    return take_step(folder, learner)
+        model.get_parameter(name if "teacher" in name else f"student.{name}").data.copy_(tensor)
+    return take_step(folder, model, tricks)
 
 
 @pytest.fixture(scope="module")
@@ -42,9 +44,9 @@ def expected(folder):
     return json.loads((folder / "losses.json").read_text())
 
 
-@pytest.fixture(scope="module", params=[True, False], ids=["fast path", "plain path"])
+@pytest.fixture(scope="module", params=[CPU_TRICKS, ()], ids=["accelerated", "plain"])
 def step(request, folder):
-    return doq_step(folder, fast_path=request.param)
+    return doq_step(folder, request.param)
 
 
 def test_outputs(step, folder):
@@ -59,7 +61,7 @@ def test_outputs(step, folder):
 
 def test_matching(step, expected):
     found = [
-        [[row for row in image if row >= 0] for image in layer] for layer in step.rows.tolist()
+        [[row for row in image if row >= 0] for image in layer] for layer in step.indices.tolist()
     ]
     assert found == expected["matched_query_by_layer_image_pair"]
 
@@ -94,5 +96,8 @@ def test_other_students(folder, student):
     assert len(expected) >= 4
     for name, tensor in expected.items():
         torch.testing.assert_close(
-            getattr(step.outputs.student, name)[-1, 0], tensor, atol=1e-3, rtol=0
+            getattr(step.outputs.student, STORED_AS.get(name, name))[-1, 0],
+            tensor,
+            atol=1e-3,
+            rtol=0,
         )

@@ -11,7 +11,7 @@ import yaml
 from safetensors.torch import load_file
 
 from oraq_data.errors import OraqError
-from support import MAIN, TINY, log_of, oraq, settings, spawn, wait_for
+from support import MAIN, TINY, TWO_STAGE, log_of, oraq, settings, spawn, wait_for
 
 
 @pytest.fixture
@@ -116,7 +116,7 @@ def test_ctrl_c_saves(manifests, here):
 
 def test_init_inherits_the_size_and_the_recipe(train, manifests, here):
     (here / "mine.yaml").write_text("base: fast\nbatch_size: 3\nseed: 5\n")
-    train("--recipe", "mine.yaml", "--out", "first", steps=0)
+    train("--recipe", "mine.yaml", "--out", "first", steps=0, **TWO_STAGE)
     (here / "mine.yaml").unlink()
     oraq("train", "--shards", manifests["hoi"], "--init", "first/model.safetensors", "--steps", 0)
     config = yaml.safe_load((here / "runs/demo-mine/config.yaml").read_text())
@@ -144,7 +144,7 @@ def test_the_last_phase_thaws_nothing(manifests, here):
 
 
 def test_averaged_weights_follow_the_buffers_too(train, here, monkeypatch):
-    from oraq.models.qpic import Qpic
+    from oraq.models.students.qpic import Qpic
 
     build, encode = Qpic.__init__, Qpic.encode
 
@@ -158,7 +158,7 @@ def test_averaged_weights_follow_the_buffers_too(train, here, monkeypatch):
 
     monkeypatch.setattr(Qpic, "__init__", with_a_norm)
     monkeypatch.setattr(Qpic, "encode", counting)
-    train("--out", "run", steps=2, **{"optimizer.average": 0.9})
+    train("--out", "run", steps=2, **{"optimizer.ema": 0.9})
     saved = load_file(here / "run/model.safetensors")
     assert saved["norm.running_mean"].item() == pytest.approx(7, abs=0.01)
     assert saved["norm.num_batches_tracked"] == 2

@@ -1,6 +1,7 @@
 """A run's folder, resuming it, and what happens when it is stopped."""
 
 import json
+import math
 import os
 import resource
 import signal
@@ -14,12 +15,14 @@ from safetensors.torch import load_file
 
 import downloads
 from learners import RECIPES
-from oraq.config import OptimizerConfig
-from oraq.losses.pairs import PairCriterion
-from oraq.training.trainer import Trainer, lr_factor
+from oraq.config.schema import OptimizerConfig
+from oraq.engine.schedule import Schedule
+from oraq.engine.trainer import Trainer
+from oraq.losses.hoi import HoiCriterion
+from oraq.models.student import Phase
 from oraq_data.errors import OraqError
 from stand_in import build_stand_in
-from support import MAIN, TINY, log_of, oraq, run, settings, spawn, wait_for
+from support import MAIN, TINY, log_of, oraq, run, settings, spawn, tiny, wait_for
 
 
 @pytest.fixture
@@ -33,7 +36,7 @@ def options(manifests, tmp_path):
             recipe,
             "--out",
             tmp_path / out,
-            *settings(TINY | changes),
+            *settings(tiny(recipe, task) | changes),
         )
 
     return options
@@ -164,7 +167,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(options, tmp_path):
 
 @pytest.mark.parametrize("what", ["loss student.verb", "gradient"])
 def test_what_is_not_finite_never_reaches_the_weights(options, monkeypatch, what):
-    terms, step, states = PairCriterion.terms, Trainer.step, []
+    terms, step, states = HoiCriterion.branch_losses, Trainer.step, []
 
     def poisoned(*arguments, **keywords):
         found = terms(*arguments, **keywords)
@@ -178,7 +181,7 @@ def test_what_is_not_finite_never_reaches_the_weights(options, monkeypatch, what
         states.append({name: tensor.clone() for name, tensor in trainer.state().items()})
         return report
 
-    monkeypatch.setattr(PairCriterion, "terms", poisoned)
+    monkeypatch.setattr(HoiCriterion, "branch_losses", poisoned)
     monkeypatch.setattr(Trainer, "step", recorded)
     with pytest.raises(
         OraqError, match=rf"At step 3, the {what} is not finite.*train_\d+\.jpg, train_"
@@ -209,9 +212,22 @@ def test_the_update_is_clipped_adamw(options, monkeypatch):
     torch.testing.assert_close(shadows[0], shadows[1], rtol=0, atol=1e-6)
 
 
+def test_the_ema_is_the_average_that_its_decay_gives(options, tmp_path, monkeypatch):
+    monkeypatch.setattr("oraq.engine.ema.WARMUP", 2)
+    expected = None
+    for steps in range(4):
+        oraq("train", *options("run", steps=steps, **{"optimizer.ema": 0.8}))
+        current = load_file(tmp_path / "run/checkpoint.safetensors")["student.queries"]
+        decay = 0.8 * (1 - math.exp(-steps / 2))
+        expected = decay * expected + (1 - decay) * current if steps else current
+    torch.testing.assert_close(weights(tmp_path / "run")["queries"], expected, atol=1e-6, rtol=0)
+    assert (expected - current).abs().max() > 1e-5
+
+
 @pytest.mark.parametrize(("epochs", "dropped_from"), [(80, 60), (12, 9), (1, 1)])
 def test_the_drop_moves_with_the_epochs(epochs, dropped_from):
-    factors = [lr_factor(OptimizerConfig(), 5 * epoch + 4, epochs, 5) for epoch in range(epochs)]
+    schedule = Schedule(OptimizerConfig(lr=1), epochs, 5, [Phase(0)])
+    factors = [schedule.lr(5 * epoch + 4) for epoch in range(epochs)]
     assert factors == [1] * dropped_from + [0.1] * (epochs - dropped_from)
 
 

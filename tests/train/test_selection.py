@@ -1,9 +1,9 @@
 import pytest
 import torch
 
-from oraq.config import DetectConfig
-from oraq.selection import Selector
-from oraq.tensors import Candidates
+from oraq.config.schema import DetectConfig
+from oraq.inference.postprocess import PostProcessor
+from oraq.structures import Candidates
 from oraq_data.vocabulary import Vocabulary
 
 
@@ -23,7 +23,7 @@ def test_selection(config, expected):
     here, there = [0.1, 0.1, 0.5, 0.5], [0.5, 0.5, 0.9, 0.9]
     scores = torch.tensor([[[0.9, 0.1], [0.8, 0.7], [0.6, 0.5], [0.4, 0.99]]])
     things, humans = torch.tensor([[here, here, there, here]]), torch.tensor([[here] * 4])
-    found, _ = Selector(DetectConfig(**config), vocabulary)(
+    found, _ = PostProcessor(DetectConfig(**config), vocabulary)(
         Candidates(scores, things, humans, torch.tensor([[0, 0, 0, 1]])), [(200, 100)]
     )
     assert found.score.tolist() == pytest.approx(expected)
@@ -33,6 +33,6 @@ def test_selection(config, expected):
 def test_boxes_are_clipped_after_nms():
     # Once clipped, the two boxes are the same.
     things = torch.tensor([[[-0.5, 0.5, 0.123456, 1.5], [-0.01, 0.5, 0.123456, 1.01]]])
-    select = Selector(DetectConfig(nms=0.5), Vocabulary(task="active", objects=[]))
+    select = PostProcessor(DetectConfig(nms=0.5), Vocabulary(task="active", objects=[]))
     found, _ = select(Candidates(torch.tensor([[[0.9], [0.8]]]), things), [(200, 100)])
     assert found.object_box.tolist() == [[0, 50, 24.691, 100]] * 2

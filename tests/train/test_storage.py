@@ -11,13 +11,13 @@ import pytest
 import s3fs
 from moto.server import ThreadedMotoServer
 
-from oraq.config import RuntimeConfig
-from oraq.recipe import load_config
-from oraq.stream import store
-from oraq.stream.batches import Steps
-from oraq.stream.cache import RecordCache
-from oraq.stream.dataset import Dataset
-from oraq.stream.plan import Plan
+from oraq.config.recipe import load_config
+from oraq.config.schema import RuntimeConfig
+from oraq.data import storage as store
+from oraq.data.cache import RecordCache
+from oraq.data.collate import Collator
+from oraq.data.dataset import Dataset
+from oraq.data.sampler import Sampler
 from oraq_data.errors import OraqError
 from oraq_data.files import write_file
 from support import TINY, Handler, free_port, log_of, oraq, serving, settings
@@ -117,9 +117,9 @@ def web(built):
 
 def stream_an_epoch(manifest, runtime, epoch=0, ranks=3):
     for rank in range(ranks):
-        plan = Plan(Dataset(manifest, runtime), load_config("doq", "hoi", changes=TINY))
-        for step in range(plan.steps_per_epoch):
-            Steps(plan, rank, ranks)[epoch * plan.steps_per_epoch + step]
+        sampler = Sampler(Dataset(manifest, runtime), load_config("doq", "hoi", changes=TINY))
+        for step in range(sampler.steps_per_epoch):
+            Collator(sampler, rank, ranks)[epoch * sampler.steps_per_epoch + step]
 
 
 def test_an_epoch_fetches_little_and_the_cache_keeps_its_bound(built, web, tmp_path):

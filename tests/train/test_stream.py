@@ -1,4 +1,4 @@
-"""The epoch's plan, and that every box stays on its pixels."""
+"""The epoch's sampler, and that every box stays on its pixels."""
 
 import itertools
 from collections import Counter
@@ -12,18 +12,18 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageEnhance
 
 import downloads
-from oraq.boxes import corners
-from oraq.models.colours import Colours
-from oraq.recipe import load_config
-from oraq.stream.augment import draw_jitter, scaled_side
-from oraq.stream.batches import Steps
-from oraq.stream.dataset import Dataset
-from oraq.stream.plan import Plan
-from oraq.stream.stitch import Region, Stitcher, merged
-from oraq.stream.workers import loading
-from oraq.tensors import Images, map_tensors, tensors_in
-from oraq.training.feed import feeding
-from oraq.training.ranks import Ranks
+from oraq.box_ops import cxcywh_to_xyxy
+from oraq.config.recipe import load_config
+from oraq.data.ccs import Region, Stitcher, merged
+from oraq.data.collate import Collator
+from oraq.data.dataset import Dataset
+from oraq.data.loader import loading
+from oraq.data.sampler import Sampler
+from oraq.data.transforms import draw_jitter, scaled_side
+from oraq.engine.distributed import World
+from oraq.engine.prefetch import prefetching
+from oraq.models.backbones.normalize import Normalize
+from oraq.structures import Images, map_tensors, tensors_in
 from stand_in import build_stand_in
 from support import write_json, write_picture
 
@@ -94,8 +94,8 @@ def painted(tmp_path_factory):
     )
 
 
-def plan_of(dataset, **changes):
-    return Plan(
+def sampler_of(dataset, **changes):
+    return Sampler(
         dataset, load_config("doq", "hoi", changes={"image_size": 200, "batch_size": 4, **changes})
     )
 
@@ -104,13 +104,16 @@ def plan_of(dataset, **changes):
 @settings(max_examples=25)
 @given(seed=seeds)
 def test_every_box_stays_on_its_pixels(painted, stitching, seed):
-    plan = plan_of(painted, seed=seed, **{"stitch.probability": stitching, "augment.jitter": 0})
-    (images, targets), margin = Steps(plan)[0].parts[0], 2.5
-    for pixels, size, *columns in zip(images.pixels.int(), images.sizes, *targets, strict=True):
+    sampler = sampler_of(
+        painted, seed=seed, **{"stitch.probability": stitching, "augment.jitter": 0}
+    )
+    (images, targets), margin = Collator(sampler)[0].micro_batches[0], 2.5
+    rows = zip(sampler.batch(0), images.pixels.int(), images.sizes, *targets, strict=True)
+    for sample, pixels, size, *columns in rows:
         unexplained = (pixels[..., 2] > 250) & (pixels[..., 1] > 250)  # the objects' paint
-        for valid, has_object, *boxes, _, verbs in zip(*columns, strict=True):
+        for valid, has_object, *boxes, _, verbs, _ in zip(*columns, strict=True):
             for side in range(int(valid) + int(has_object)):
-                box = corners(boxes[side]) * size.repeat(2)
+                box = cxcywh_to_xyxy(boxes[side]) * size.repeat(2)
                 assert (box >= -1e-3).all()
                 assert (box <= size.repeat(2) + 1e-3).all()
                 x1, y1, x2, y2 = (
@@ -123,6 +126,10 @@ def test_every_box_stays_on_its_pixels(painted, stitching, seed):
                     (box + torch.tensor([-1, -1, 1, 1]) * margin).round().int().clamp(min=0)
                 )
                 unexplained[y1:y2, x1:x2] = False
+        # A crop that loses a pair's human loses the pair, and image 5 has paint that is no object.
+        tiles = sample.layout.tiles
+        if columns[0].sum() == sum(len(tile.rows) for tile in tiles) and sample.image != 5:
+            assert not unexplained.any()
         assert not pixels[size[1] :].any()
         assert not pixels[:, size[0] :].any()
 
@@ -130,14 +137,16 @@ def test_every_box_stays_on_its_pixels(painted, stitching, seed):
 @settings(max_examples=25)
 @given(seed=seeds)
 def test_uncropped_boxes_cover_all_of_their_paint(painted, seed):
-    plan = plan_of(painted, seed=seed, **{"stitch.probability": 0.7, "augment.crop_probability": 0})
-    images, targets = Steps(plan)[0].parts[0]
-    for n, sample in enumerate(plan.batch(0)):
+    sampler = sampler_of(
+        painted, seed=seed, **{"stitch.probability": 0.7, "augment.crop_probability": 0}
+    )
+    images, targets = Collator(sampler)[0].micro_batches[0]
+    for n, sample in enumerate(sampler.batch(0)):
         assert targets.valid[n].sum() == sum(len(tile.rows) for tile in sample.layout.tiles)
         paint = (images.pixels[n, ..., 1:] > 250).all(dim=-1)
-        for box in corners(targets.object_boxes[n, targets.has_object[n]]) * images.sizes[n].repeat(
-            2
-        ):
+        for box in cxcywh_to_xyxy(targets.object_boxes[n, targets.has_object[n]]) * images.sizes[
+            n
+        ].repeat(2):
             x1, y1, x2, y2 = (box + torch.tensor([-1, -1, 1, 1]) * 1.5).round().int().clamp(min=0)
             paint[y1:y2, x1:x2] = False
         assert not paint.any() or sample.image == 5  # which has paint that is no object
@@ -170,7 +179,7 @@ def test_each_variant_of_stitching_changes_what_it_should(manifests):
 
     def from_neighbors(made):
         return [
-            {t.image for t in tiles} <= {n, *dataset.priors.neighbors[n]}
+            {t.image for t in tiles} <= {n, *dataset.priors["neighbors"][n]}
             for n, tiles in made.items()
         ]
 
@@ -189,8 +198,8 @@ def test_each_variant_of_stitching_changes_what_it_should(manifests):
 
 
 def test_images_without_an_object_are_never_stitched(painted):
-    plan = plan_of(painted, **{"stitch.probability": 1})
-    for sample in (sample for step in range(20) for sample in plan.batch(step)):
+    sampler = sampler_of(painted, **{"stitch.probability": 1})
+    for sample in (sample for step in range(20) for sample in sampler.batch(step)):
         images = {tile.image for tile in sample.layout.tiles}
         assert (
             images == {sample.image}
@@ -204,32 +213,60 @@ def test_an_epoch_has_each_image_once_from_wherever_it_is_entered(
     manifests, seed, batch_size, epoch
 ):
     dataset = Dataset(manifests["hoi"])
-    plan, other = (plan_of(dataset, seed=seed, batch_size=batch_size) for _ in range(2))
-    steps = range(epoch * plan.steps_per_epoch, (epoch + 1) * plan.steps_per_epoch)
-    batches = [plan.batch(step) for step in steps]
+    sampler, other = (sampler_of(dataset, seed=seed, batch_size=batch_size) for _ in range(2))
+    steps = range(epoch * sampler.steps_per_epoch, (epoch + 1) * sampler.steps_per_epoch)
+    batches = [sampler.batch(step) for step in steps]
     seen = Counter(sample.image for batch in batches for sample in batch)
     assert (len(seen), set(seen.values())) == (24 // batch_size * batch_size, {1})
     assert max(seen) < 24
     assert [other.batch(step) for step in reversed(steps)] == batches[::-1]
-    assert plan.batch(steps.stop) != batches[0]
+    assert sampler.batch(steps.stop) != batches[0]
 
 
 @pytest.mark.parametrize(
-    ("image_size", "expected"),
-    [(384, [224, 256, 288, 320, 352, 384]), (200, [136, 168, 200]), (32, [32])],
+    ("image_size", "stride", "expected"),
+    [
+        (384, 32, [224, 256, 288, 320, 352, 384]),
+        (200, 16, [136, 168, 200]),
+        (32, 32, [32]),
+        (224, 14, [140, 168, 196, 224]),
+    ],
 )
-def test_scaled_sides_fill_their_last_cell_as_the_test_size_does(image_size, expected):
-    assert sorted({scaled_side(side, image_size) for side in range(480, 801, 32)}) == expected
+def test_scaled_sides_fill_their_last_cell_as_the_test_size_does(image_size, stride, expected):
+    sides = {scaled_side(side, image_size, stride) for side in range(480, 801, 32)}
+    assert sorted(sides) == expected
+
+
+def test_padding_to_few_shapes_changes_no_label_or_pixel(painted):
+    sampler = sampler_of(painted)
+    for step in range(4):
+        (tight,), (padded,) = (Collator(sampler, few_shapes=f)[step].micro_batches for f in (0, 1))
+        _, height, width, _ = tight.images.pixels.shape
+        assert [side % 64 for side in padded.images.pixels.shape[1:3]] == [0, 0]
+        assert torch.equal(padded.images.pixels[:, :height, :width], tight.images.pixels)
+        assert padded.images.pixels.sum() == tight.images.pixels.sum()
+        assert padded.targets.valid.shape == (4, 32)
+        for short, long in zip(tight.targets, padded.targets, strict=True):
+            assert torch.equal(long[:, : short.shape[1]], short)
+        assert padded.targets.valid.sum() == tight.targets.valid.sum()
+
+
+def test_each_label_of_a_mosaic_knows_its_image(painted):
+    sampler = sampler_of(painted, **{"stitch.probability": 1, "augment.crop_probability": 0})
+    targets = Collator(sampler)[0].micro_batches[0].targets
+    for sample, ids, valid in zip(sampler.batch(0), targets.image_ids, targets.valid, strict=True):
+        assert ids[valid].tolist() == [t.image for t in sample.layout.tiles for _ in t.rows]
+    assert max(len(set(ids.tolist())) for ids in targets.image_ids) > 2
 
 
 def test_sizes_are_the_papers_and_batches_hold_similar_ones(painted):
     def sizes(**changes):
-        plan = plan_of(painted, image_size=800, batch_size=2, **changes)
+        sampler = sampler_of(painted, image_size=800, batch_size=2, **changes)
         return np.array(
-            [[sample.layout.size for sample in plan.batch(step)] for step in range(200)]
+            [[sample.layout.size for sample in sampler.batch(step)] for step in range(200)]
         )
 
-    grouped, mixed = sizes(), sizes(fast_path=False)
+    grouped, mixed = sizes(), sizes(**{"augment.group_sizes": False})
     flat = grouped.reshape(-1, 2)
     assert flat.max() == 1333
     assert set(flat[flat.max(axis=1) < 1333].min(axis=1)) == set(range(480, 801, 32))
@@ -243,18 +280,22 @@ def test_sizes_are_the_papers_and_batches_hold_similar_ones(painted):
 def test_batches_are_the_same_for_any_ranks_and_workers(
     manifests, task, ranks, workers, micro_batch
 ):
-    plan = plan_of(Dataset(manifests[task]), image_size=48)
+    sampler = sampler_of(Dataset(manifests[task]), image_size=48)
     by_rank = []
     for rank in range(ranks):
         with loading(
-            Steps(plan, rank, ranks, micro_batch).__getitem__, range(4, 9), workers, pin=False
+            Collator(sampler, rank, ranks, micro_batch).__getitem__, range(4, 9), workers, pin=False
         ) as steps:
             by_rank.append(list(steps))
     for number, shares in zip(range(4, 9), zip(*by_rank, strict=True), strict=True):
-        expected = Steps(plan)[number]
-        parts = [list(tensors_in(part)) for share in shares for part in share.parts]
+        expected = Collator(sampler)[number]
+        parts = [list(tensors_in(part)) for share in shares for part in share.micro_batches]
         assert all(
-            map(torch.equal, map(torch.cat, zip(*parts, strict=True)), tensors_in(expected.parts))
+            map(
+                torch.equal,
+                map(torch.cat, zip(*parts, strict=True)),
+                tensors_in(expected.micro_batches),
+            )
         )
         assert all(all(map(torch.equal, share.totals, expected.totals)) for share in shares)
 
@@ -263,15 +304,15 @@ def test_batches_are_the_same_for_any_ranks_and_workers(
 @pytest.mark.parametrize("image_size", [56, 256], ids=["shrunk", "enlarged"])
 def test_resizing_on_the_device_gives_the_loaders_pixels(manifests, image_size, workers):
     changes = {"stitch.probability": 0.5, "runtime.device_resize": True, "runtime.workers": workers}
-    plan = plan_of(Dataset(manifests["hoi"]), image_size=image_size, **changes)
-    with feeding(plan, range(3), Ranks(torch.device("cpu")), bf16=False) as steps:
+    sampler = sampler_of(Dataset(manifests["hoi"]), image_size=image_size, **changes)
+    with prefetching(sampler, range(3), World(torch.device("cpu")), 1e9) as steps:
         for number, step in enumerate(steps):
-            (found,), (expected,) = step.parts, Steps(plan)[number].parts
+            (found,), (expected,) = step.micro_batches, Collator(sampler)[number].micro_batches
             gaps = (found.images.pixels.int() - expected.images.pixels).abs()
             assert gaps.max() == 1  # uint8 is rounded after each axis, and floats once
             assert all(map(torch.equal, found.targets, expected.targets))
-    sketch = map_tensors(lambda tensor: tensor.to("meta"), Steps(plan).sketch(0))
-    assert all(tensor.is_meta for tensor in tensors_in(sketch.painted(in_floats=True)))
+    sketch = map_tensors(lambda tensor: tensor.to("meta"), Collator(sampler).unresized(0))
+    assert all(tensor.is_meta for tensor in tensors_in(sketch.resized(in_floats=True)))
 
 
 @given(seed=seeds)
@@ -288,8 +329,8 @@ def test_jitter_is_pillows_and_ignores_padding(seed):
         )
         picture = kind(picture).enhance(own)
     padded = torch.from_numpy(np.pad(pixels, ((0, 12), (0, 2), (0, 0))))[None]
-    colours = Colours()
+    colours = Normalize((0.5, 0.4, 0.3), (0.2, 0.3, 0.4))
     found = colours(Images(padded, torch.tensor([[30, 20]]), torch.tensor([steps])))[0]
     assert not found[:, 20:].any()
-    found = (found * colours.deviation + colours.mean)[:, :20, :30].permute(1, 2, 0)
+    found = (found * colours.std + colours.mean)[:, :20, :30].permute(1, 2, 0)
     np.testing.assert_allclose(found, np.asarray(picture), atol=5)

@@ -7,26 +7,25 @@ from torch.nn import functional as F
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from learners import RECIPES, Trial
-from oraq.boxes import iou_and_giou
-from oraq.models import build_student
-from oraq.recipe import load_config
-from oraq.stream.dataset import LabelCounts
-from oraq.tensors import Lesson, Predictions, map_tensors
-from oraq.training.gradients import Gradients
-from oraq.weights.start import load_start
+from oraq.box_ops import iou_and_giou
+from oraq.config.recipe import load_config
+from oraq.engine.setup import load_start
+from oraq.models.student import build_student
+from oraq.structures import LabelCounts, TrainingInputs, map_tensors, tensors_in
 from oraq_data.card import load_card
 from oraq_data.vocabulary import Vocabulary
+from support import tiny
 
 
 @pytest.mark.parametrize("student", RECIPES)
 @pytest.mark.parametrize("case", ["no labels", "more labels than queries", "certain logits"])
 def test_losses_and_gradients_stay_finite(manifests, student, case):
-    few = (
-        {"student.queries": 1, "student.slots": 2, "student.denoising_queries": 1}
-        if "more" in case
-        else {}
+    few = {}
+    if case == "more labels than queries":
+        few = {"student.queries": 1, "student.slots": 2, "student.denoising_queries": 1}
+    trial = Trial(
+        manifests, student, {k: v for k, v in few.items() if k in tiny(*RECIPES[student])}
     )
-    trial = Trial(manifests, student, few)
     if case == "no labels":
         totals = map_tensors(torch.zeros_like, trial.totals)._replace(images=trial.totals.images)
         trial.batch, trial.totals = (
@@ -34,11 +33,12 @@ def test_losses_and_gradients_stay_finite(manifests, student, case):
             totals,
         )
     if case == "certain logits":
-        for name, parameter in trial.learner.named_parameters():
+        for name, parameter in trial.model.named_parameters():
             if name.endswith(("verb_head.bias", "active_head.bias", "logits.bias")):
                 parameter.data.fill_(200)
-    trial.gradients.add(trial.batch, trial.totals)
-    assert trial.gradients.buffer.isfinite().all()
+    trial.backward()
+    assert trial.gradients.flat.isfinite().all()
+    assert trial.gradients.loss_sums.isfinite().all()
     assert trial.gradients.flat.any()
 
 
@@ -66,7 +66,7 @@ def test_a_step_reads_nothing_back_from_the_device_but_the_costs(manifests, stud
             return operator(*arguments, **(options or {}))
 
     with Watch():
-        trial.gradients.add(trial.batch, trial.totals)
+        trial.backward()
         trial.totals.labels.item()
     assert reads == ["_local_scalar_dense"]
 
@@ -74,15 +74,19 @@ def test_a_step_reads_nothing_back_from_the_device_but_the_costs(manifests, stud
 @pytest.mark.parametrize("student", RECIPES)
 def test_a_step_keeps_its_tensors_on_the_device(manifests, student, monkeypatch):
     """On the meta device, which has no values, and refuses to mix with the host as a GPU does."""
-    trial = Trial(manifests, student, {"student.dropout": 0.1})
-    given = [trial.batch, trial.totals, trial.gradients.assign(trial.attempt().costs)]
-    terms = list(trial.losses())
+    trial = Trial(manifests, student, {"student.dropout": 0.1}, tricks=())
+    given = [trial.batch, trial.totals, trial.model.match(trial.forward().costs)]
     monkeypatch.setattr(torch, "autocast", lambda *_, **__: contextlib.nullcontext())
     monkeypatch.setattr(torch, "is_autocast_enabled", lambda *_: False)
-    gradients = Gradients(trial.learner.to("meta"))
-    batch, totals, assigned = map_tensors(lambda tensor: tensor.to("meta"), given)
-    gradients.learn(trial.learner.attempt(batch, totals), assigned)
-    assert gradients.term_names == terms
+    model = trial.model.to("meta")
+    batch, totals, matching = map_tensors(lambda tensor: tensor.to("meta"), given)
+    losses = model.losses(result := model(batch, totals), matching)
+    gradients = torch.autograd.grad(sum(losses.values()), model.student.decoder.parameters())
+    assert all(t.is_meta for t in tensors_in([result, list(losses.values()), list(gradients)]))
+
+    # The check does fail, on a tensor that is left on the host.
+    with pytest.raises(RuntimeError, match="device"):
+        model.losses(result, given[2])
 
 
 def test_denoising_positives_lie_nearer_than_negatives_and_groups_see_only_themselves(manifests):
@@ -91,7 +95,7 @@ def test_denoising_positives_lie_nearer_than_negatives_and_groups_see_only_thems
         "dino",
         {"student.denoising_queries": 61, "augment.crop_probability": 0, "batch_size": 24},
     )
-    noised = trial.learner.student.noiser(Lesson(trial.batch.targets, trial.totals, None))
+    noised = trial.model.student.denoising(TrainingInputs(trial.batch.targets, trial.totals, None))
     assert (
         noised.targets.valid.sum()
         == trial.totals.labels * noised.groups
@@ -103,10 +107,10 @@ def test_denoising_positives_lie_nearer_than_negatives_and_groups_see_only_thems
     )
     assert positive > negative + 0.2
     biases = []
-    trial.learner.student.mixers[0].register_forward_pre_hook(
-        lambda _, given: biases.append(given[3][0, 0])
+    trial.model.student.self_attention[0].register_forward_pre_hook(
+        lambda _, given: biases.append(given[2][0, 0])
     )
-    trial.attempt()
+    trial.forward()
     first = 8 + trial.batch.targets.valid.shape[1]
     seen = (biases[0][first] == 0).nonzero().flatten()
     own = (noised.group[0] == 0).nonzero().flatten() + first
@@ -115,19 +119,19 @@ def test_denoising_positives_lie_nearer_than_negatives_and_groups_see_only_thems
 
 def test_the_paired_student_starts_from_detrs_pairs_and_the_labels_frequencies(manifests):
     trial = Trial(manifests, "paired")
-    student, rows = trial.learner.student, range(trial.dataset.rows(23).stop)
-    student.count_labels(trial.dataset.training_counts())
+    student, rows = trial.model.student, range(trial.dataset.rows(23).stop)
+    student.start_from_counts(trial.dataset.training_counts)
     labels = trial.dataset.labels.take(rows)
     frequencies = labels.verbs[labels.objects == 1].mean(axis=0)
-    np.testing.assert_allclose(student.verb_odds[1].sigmoid(), frequencies, atol=0.03)
+    np.testing.assert_allclose(student.verb_prior[1].sigmoid(), frequencies, atol=0.03)
 
     # Two people, a ball, and a cup, which only COCO has; then slots with nothing.
-    rows = student.class_rows(student.vocabulary)["slot_class_head"]
+    rows = student.class_names(student.vocabulary)["detector_class_head"]
     seen = [rows.index(name) for name in ("person", "person", "sports ball", "cup")] + [
         len(rows) - 1
     ] * 8
     logits = 30 * F.one_hot(torch.tensor(seen)).float()[None, None]
-    human, thing, chances = student._best_pairs(Predictions(None, None, None, logits))
+    human, thing, chances = student.best_pairs(logits[0])
     pairs = dict(
         zip(
             zip(human[0].tolist(), thing[0].tolist(), strict=True), chances[0].tolist(), strict=True
@@ -142,8 +146,8 @@ def test_the_primed_student_starts_from_detrs_classes_and_the_labels_counts():
     config = load_config("fast", "active")
     vocabulary = Vocabulary(task="active", objects=["Cup", "dough", "knife"])
     load_start(student := build_student(config.student, vocabulary), config)
-    student.count_labels(LabelCounts(np.array([18, 5, 2, 1]), None))
-    rows = student.class_rows(vocabulary)["object_head"]
+    student.start_from_counts(LabelCounts(np.array([18, 5, 2, 1]), None))
+    rows = student.class_names(vocabulary)["object_head"]
 
     hoi = load_config("doq", "hoi")
     load_start(qpic := build_student(hoi.student, load_card("hico").vocabulary()), hoi)
@@ -151,5 +155,5 @@ def test_the_primed_student_starts_from_detrs_classes_and_the_labels_counts():
 
     seen = [rows.index(name) for name in ("cup", "knife", "person")] + [len(rows) - 1]
     student.object_head.forward = lambda _: 30 * F.one_hot(torch.tensor(seen)).float()
-    starts = student.active_logits(torch.randn(4, 256)).exp().flatten()
+    starts = student.activeness_logits(torch.randn(4, 256)).exp().flatten()
     assert starts.tolist() == pytest.approx([0.4525, 0.2625, 0.025, 0], abs=2e-4)

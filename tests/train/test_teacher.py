@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from learners import RECIPES, TAUGHT, Trial
-from oraq.boxes import corners
-from oraq.losses.distill import divergence
-from oraq.tensors import tensors_in
+from oraq.box_ops import cxcywh_to_xyxy
+from oraq.distillation.losses import kl_divergence
+from oraq.structures import tensors_in
 
 
 def same(a, b):
@@ -17,8 +17,8 @@ def same(a, b):
 @pytest.mark.parametrize("student", TAUGHT)
 def test_no_student_output_depends_on_the_oracle(manifests, student):
     trial = Trial(manifests, student)
-    true, usual = trial.batch.targets, trial.attempt().outputs
-    other = trial.attempt(
+    true, usual = trial.batch.targets, trial.forward().outputs
+    other = trial.forward(
         valid=~true.valid,
         objects=(true.objects + 1) % 4,
         human_boxes=torch.rand_like(true.human_boxes),
@@ -27,7 +27,7 @@ def test_no_student_output_depends_on_the_oracle(manifests, student):
     assert same(usual.student, other.student)
     assert not same(usual.teacher, other.teacher)
     torch.testing.assert_close(
-        trial.learner.student(trial.batch.images).student, usual.student, atol=1e-4, rtol=1e-4
+        trial.model.student(trial.batch.images).student, usual.student, atol=1e-4, rtol=1e-4
     )
     assert not trial.gradient(
         sum(t.square().sum() for t in tensors_in(usual.student)), "teacher"
@@ -47,12 +47,12 @@ def test_each_prior_changes_the_teachers_loss_and_the_decoders_gradient(manifest
     usual = Trial(manifests, student)
     if prior == "box":
         other = Trial(manifests, student)
-        other.learner.teacher.register_forward_pre_hook(
+        other.model.teacher.register_forward_pre_hook(
             lambda _, given: (given[0]._replace(object_boxes=given[0].object_boxes / 2),)
         )
     else:
         other = Trial(
-            manifests, student, **{prior: np.roll(getattr(usual.dataset.priors, prior), 1, axis=0)}
+            manifests, student, **{prior: np.roll(usual.dataset.priors[prior], 1, axis=0)}
         )
     losses = [
         sum(v for k, v in trial.losses().items() if k.startswith("teacher."))
@@ -69,7 +69,7 @@ def test_each_prior_changes_the_teachers_loss_and_the_decoders_gradient(manifest
 @pytest.mark.parametrize("student", RECIPES)
 def test_every_trained_weight_gets_a_gradient(manifests, student):
     trial = Trial(manifests, student)
-    trial.gradients.add(trial.batch, trial.totals)
+    trial.backward()
     idle = [name for name, p in trial.gradients.parameters.items() if not p.grad.any()]
     # A first layer's self-attention mixes zeros; a key's bias shifts all logits alike.
     assert [
@@ -100,7 +100,7 @@ def test_the_attention_loss_on_equation_8s_scale(manifests):
     released, printed = (
         Trial(manifests, "qpic", changes | {"distill.over_cells": s}) for s in ("mean", "sum")
     )
-    cells = released.attempt().outputs.attention.cells.item()
+    cells = released.forward().outputs.attention.cells.item()
     torch.testing.assert_close(
         printed.losses()["distill.attention"], released.losses()["distill.attention"] * cells
     )
@@ -120,7 +120,7 @@ def test_the_divergence_has_finite_gradients_at_zero():
     teacher, student = (
         torch.tensor([p], requires_grad=True) for p in ([0.5, 0.5, 0, 0], [0.25, 0.5, 0.25, 0])
     )
-    loss = divergence(teacher, student)
+    loss = kl_divergence(teacher, student)
     assert loss.item() == pytest.approx(0.5 * np.log(2), abs=1e-4)
     assert all(
         gradient.isfinite().all() for gradient in torch.autograd.grad(loss, [teacher, student])
@@ -129,7 +129,7 @@ def test_the_divergence_has_finite_gradients_at_zero():
 
 def reacts_to(trial):
     """Which of the labels' columns change the oracle's position, and which its content."""
-    true, teacher = trial.batch.targets, trial.learner.teacher
+    true, teacher = trial.batch.targets, trial.model.teacher
     others = {
         "object_boxes": true.object_boxes / 2,
         "objects": (true.objects + 1) % 4,
@@ -151,16 +151,16 @@ def reacts_to(trial):
 def test_what_doqs_oracle_is_told(manifests, words, column):
     trial = Trial(manifests, "qpic", {"teacher.words": words})
     assert reacts_to(trial) == [["object_boxes"], column]
-    assert trial.learner.teacher(trial.batch.targets).content.any() == bool(column)
+    assert trial.model.teacher(trial.batch.targets).content.any() == bool(column)
 
 
 @pytest.mark.parametrize(("boxes", "count"), [("relative", 12), ("absolute", 8)])
 def test_the_oracles_spatial_features(manifests, boxes, count):
     trial, seen = Trial(manifests, "qpic", {"teacher.boxes": boxes}), []
-    trial.learner.teacher.position.register_forward_pre_hook(
+    trial.model.teacher.position.register_forward_pre_hook(
         lambda _, given: seen.append(given[0][0, 0])
     )
-    trial.attempt()
+    trial.forward()
     (hx, hy, hw, hh), (ox, oy, ow, oh) = (b[0, 0].tolist() for b in trial.batch.targets[2:4])
     assert seen[0].tolist() == pytest.approx(
         [hx, hy, hw, hh, ox, oy, ow, oh, hx - ox, hy - oy, hw * hh, ow * oh][:count], abs=1e-6
@@ -184,11 +184,11 @@ def test_what_kads_oracle_is_told(manifests, changes, told):
 )
 def test_the_oracle_reads_only_as_many_vectors_as_it_is_set_to(manifests, setting, prior):
     def oracle(count, changed=None):
-        vectors = getattr(Trial(manifests, "detr").dataset.priors, prior).copy()
+        vectors = Trial(manifests, "detr").dataset.priors[prior].copy()
         if changed is not None:
             vectors[:, changed] *= -3
         trial = Trial(manifests, "detr", {f"teacher.{setting}": count}, **{prior: vectors})
-        return trial.learner.teacher(trial.batch.targets)
+        return trial.model.teacher(trial.batch.targets)
 
     assert same(oracle(1), oracle(1, changed=1))
     assert not same(oracle(1), oracle(1, changed=0))
@@ -197,7 +197,7 @@ def test_the_oracle_reads_only_as_many_vectors_as_it_is_set_to(manifests, settin
 
 @pytest.mark.parametrize("fusion", ["attentive", "max", "mean"])
 def test_fusion_passes_over_missing_vectors(manifests, fusion):
-    aggregator = Trial(manifests, "detr", {"teacher.fusion": fusion}).learner.teacher.aggregators[0]
+    aggregator = Trial(manifests, "detr", {"teacher.fusion": fusion}).model.teacher.aggregators[0]
     aggregator.vectors[0, 3:] = aggregator.vectors[1] = 0
     x = aggregator.projection(aggregator.vectors[:1, :3])
     x = aggregator.attention(x, 0, None) if fusion == "attentive" else x
@@ -211,13 +211,14 @@ def test_attention_priors_lean_towards_the_pair_that_the_layer_before_found(mani
     def share_inside(changes):
         outputs = (
             Trial(manifests, "qpic", {"image_size": 256, "batch_size": 1, **changes})
-            .attempt()
+            .forward()
             .outputs
         )
         human, thing = (
-            corners(b[0, 0, 0]) for b in (outputs.student.human_boxes, outputs.student.object_boxes)
+            cxcywh_to_xyxy(b[0, 0, 0])
+            for b in (outputs.student.human_boxes, outputs.student.object_boxes)
         )
-        places = outputs.attention.memory.places.flatten(0, 2).flip(-1)
+        places = outputs.attention.memory.coordinates.flatten(0, 2).flip(-1)
         low, high = (
             human.minimum(thing)[:2] - places[0] / 50,
             human.maximum(thing)[2:] + places[0] * 1.02,

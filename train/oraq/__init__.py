@@ -1,17 +1,28 @@
-"""The training job, and the detectors that it makes: `Detector.load(path)(image)`."""
+"""The training job, and the detectors that it makes.
 
+result = oraq.train("manifests/hico.json", recipe="doq")
+detections = oraq.Detector.load(result.model)("photo.jpg")
+"""
+
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from oraq.detector import Detector
+    from oraq.engine.api import train
+    from oraq.engine.callbacks import Callback
+    from oraq.inference.detector import Detector
 
-__all__ = ["Detector"]
+__all__ = ["Callback", "Detector", "train"]
+
+_MODULES = {
+    "Callback": "oraq.engine.callbacks",
+    "Detector": "oraq.inference.detector",
+    "train": "oraq.engine.api",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Importing torch takes seconds, which `oraq score` and --help should not pay.
-    if name == "Detector":
-        from oraq.detector import Detector
-
-        return Detector
-    raise AttributeError(name)
+    if name not in _MODULES:
+        raise AttributeError(name)
+    return getattr(import_module(_MODULES[name]), name)

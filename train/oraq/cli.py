@@ -1,16 +1,13 @@
 """The `oraq` command. Imports wait until a command runs, so that --help is quick."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
-from oraq.allocation import reuse_memory
+from oraq.accelerate.allocation import reuse_memory
 from oraq_data.errors import OraqError, plain_errors
-
-if TYPE_CHECKING:
-    from oraq.request import Request
 
 _STYLE: dict[str, Any] = {"add_completion": False, "pretty_exceptions_enable": False}
 app = typer.Typer(
@@ -38,21 +35,15 @@ Official = Annotated[
 ]
 
 
-def _request(
-    shards: Path, recipe: str | None, changes: list[str] | None, options: dict[str, Any]
-) -> tuple["Request", Path]:
-    """What was asked for, and the run's default folder."""
-    from oraq.request import make_request
-    from oraq_data.manifest import Manifest
+def _settings(changes: list[str] | None, options: dict[str, Any]) -> dict[str, Any]:
+    """`--set`'s settings, and those that have an option of their own."""
     from oraq_data.settings import parse_assignments
 
-    given = parse_assignments(changes or [])
+    settings = parse_assignments(changes or [])
     for key, value in options.items():
-        if value is not None and given.setdefault(key, value) != value:
-            raise OraqError(f"{key} is given twice, as {value} and as {given[key]}. Give one.")
-    manifest = Manifest.read(shards)
-    request = make_request(manifest, recipe, given)
-    return request, Path("runs", f"{manifest.dataset}-{request.recipe.name}")
+        if value is not None and settings.setdefault(key, value) != value:
+            raise OraqError(f"{key} is given twice, as {value} and as {settings[key]}. Give one.")
+    return settings
 
 
 @app.command()
@@ -83,10 +74,9 @@ def train(
         "runtime.micro_batch": micro_batch,
         "runtime.data_root": data_root,
     }
-    request, folder = _request(shards, recipe, changes, options)
-    from oraq.training import loop
+    from oraq.engine import api
 
-    loop.train(shards, request, out or folder)
+    api.train(shards, recipe, out, _settings(changes, options))
 
 
 @app.command()
@@ -104,10 +94,9 @@ def preview(
 ) -> None:
     """Draw the first batches as the model gets them, mosaics included."""
     options = {"batch_size": batch_size, "image_size": image_size, "runtime.data_root": data_root}
-    request, folder = _request(shards, recipe, changes, options)
-    from oraq.preview import preview
+    from oraq.engine.preview import preview
 
-    for path in preview(shards, request, batches, out or folder / "preview"):
+    for path in preview(shards, recipe, _settings(changes, options), batches, out):
         print(f"Wrote {path}")
 
 
@@ -123,7 +112,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Run a model over a split and score it."""
-    from oraq.evaluation import evaluate
+    from oraq.inference.evaluate import evaluate
 
     scores, about = evaluate(model, shards, split, precision, data_root, detections, official)
     _show(scores, about, as_json, beside=detections)
@@ -157,7 +146,7 @@ def score(
 
 
 def _show(scores: Any, about: dict[str, Any], as_json: bool, beside: Path | None = None) -> None:
-    from oraq import results
+    from oraq.inference import results
 
     results.show((results.as_json if as_json else results.as_table)(scores, about), beside)
 
@@ -182,13 +171,13 @@ def predict(
         raise OraqError("--attention needs --draw DIR.")
     if draw and draw.exists() and not draw.is_dir():
         raise OraqError(f"{draw} is a file. --draw takes a folder.")
-    from oraq_data.jsonl import claim_detections
+    from oraq_data.formats.jsonl import claim_detections
 
     claimed = claim_detections(out)
-    from oraq.detector import Detector
-    from oraq.pictures import find_pictures, printable
-    from oraq.prediction import predict
-    from oraq.results import report_written
+    from oraq.inference.detector import Detector
+    from oraq.inference.pictures import find_pictures, printable
+    from oraq.inference.predict import predict
+    from oraq.inference.results import report_written
 
     search = find_pictures(images)
     search.report_passed_over()
@@ -207,7 +196,7 @@ def convert(
     out: Annotated[Path, Option(help="The model to write.")],
 ) -> None:
     """Turn a released checkpoint into a model, without running any code in it."""
-    from oraq.weights.convert import convert
+    from oraq.checkpoints.convert import convert
     from oraq_data.card import load_card
 
     student = convert(checkpoint, load_card(dataset), out).student
@@ -217,8 +206,8 @@ def convert(
 @app.command()
 def export(model: Model, out: Annotated[Path, Option(help="The ONNX file to write.")]) -> None:
     """Export a model to ONNX, for images of any size."""
-    from oraq.export import export
-    from oraq.results import report_written
+    from oraq.inference.export import export
+    from oraq.inference.results import report_written
 
     export(model, out)
     report_written(f"Wrote {out}", out)

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from oraq.config import Precision
+from oraq.config.schema import Precision
 from oraq_data.errors import OraqError
+from oraq_data.precision import cpu_has_bf16, gpu_has_bf16
 
 
 def default_device() -> torch.device:
@@ -35,12 +36,12 @@ def default_device() -> torch.device:
 
 
 def uses_bf16(precision: Precision, device: torch.device) -> bool:
-    """`auto` takes bf16 only where the hardware has it: emulated, it is slower than float32."""
+    """`auto` takes bf16 only where the hardware has it."""
     if precision != "auto":
         return precision == "bf16"
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
+        return gpu_has_bf16(torch.cuda.get_device_capability(device))
+    return cpu_has_bf16()
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from oraq_data.frames import SLACK, probe_frames
+from oraq_data.pictures.frames import SLACK, probe_frames
 from oraq_data.readers import faults
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import NOWHERE

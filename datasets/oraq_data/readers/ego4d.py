@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from oraq_data.containers import existing_file
+from oraq_data.pictures.containers import existing_file
 from oraq_data.readers.split import SplitFiles
 from oraq_data.readers.values import class_name, stated_size, text, whole_number
 from oraq_data.records import Label, Record

@@ -10,8 +10,8 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from oraq_data.containers import existing_file
 from oraq_data.files import is_hidden, leads_outside, walk
+from oraq_data.pictures.containers import existing_file
 
 ADDRESS = re.compile(r"^\w\w+://|\?[\w-]+=")  # a URL, or a path with a query
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from oraq_data.detections import Detections
+from oraq_data.formats.detections import Detections
 from oraq_data.scoring import active, hoi, roles
 from oraq_data.scoring.precision import Scores
 from oraq_data.scoring.truth import Truth

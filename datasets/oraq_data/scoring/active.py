@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from oraq_data.detections import Detections
+from oraq_data.formats.detections import Detections
 from oraq_data.scoring.precision import Scores
 from oraq_data.scoring.truth import IGNORED, Truth
 from oraq_data.vocabulary import Vocabulary

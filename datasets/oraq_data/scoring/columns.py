@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oraq_data.card import Card
-from oraq_data.detections import ABSENT, NO_BOX, Detections
+from oraq_data.formats.detections import ABSENT, NO_BOX, Detections
 from oraq_data.scoring.formats import ResultFile
 from oraq_data.scoring.names import ImageNames, UnknownImage
 from oraq_data.vocabulary import phrase

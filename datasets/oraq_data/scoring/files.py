@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from oraq_data.card import Card
-from oraq_data.detections import Detections
 from oraq_data.errors import OraqError
-from oraq_data.fitting import fit_labels, note_frame
-from oraq_data.frames import Frame, probe_frames
-from oraq_data.images import Header
-from oraq_data.jsonl import is_written_by_oraq
-from oraq_data.official import OfficialFiles
+from oraq_data.formats.detections import Detections
+from oraq_data.formats.jsonl import is_written_by_oraq
+from oraq_data.formats.official import OfficialFiles
+from oraq_data.pictures.frames import Frame, probe_frames
+from oraq_data.pictures.images import Header
+from oraq_data.pictures.views import View, Views
 from oraq_data.readers import check_problems, locate, read_records
+from oraq_data.readers.fitting import fit_labels, note_frame
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import Record
 from oraq_data.scoring import misreadings, score
@@ -21,7 +22,6 @@ from oraq_data.scoring.formats import ResultFile, read_results
 from oraq_data.scoring.names import ImageNames
 from oraq_data.scoring.precision import Scores
 from oraq_data.scoring.truth import Truth
-from oraq_data.views import View, Views
 
 Probe = tuple[Frame, Header] | None  # None without the picture
 

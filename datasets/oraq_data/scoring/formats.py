@@ -11,7 +11,7 @@ import msgspec
 
 from oraq_data.errors import OraqError
 from oraq_data.files import read_text
-from oraq_data.jsonl import Detection
+from oraq_data.formats.jsonl import Detection
 from oraq_data.records import Box
 from oraq_data.vocabulary import Task
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from oraq_data.detections import Detections
+from oraq_data.formats.detections import Detections
 from oraq_data.scoring.precision import (
     Array,
     Scores,

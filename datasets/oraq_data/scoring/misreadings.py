@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from oraq_data.card import Card
-from oraq_data.detections import ABSENT, Detections
+from oraq_data.formats.detections import ABSENT, Detections
+from oraq_data.pictures.views import Views
 from oraq_data.scoring.precision import Array, candidates, overlap, rank_by_class
 from oraq_data.scoring.truth import IGNORED, Truth
-from oraq_data.views import Views
 
 SAMPLED_IMAGES, TRUE_ROWS_AN_IMAGE = 300, 30
 CORNERS, SIZED = "x1, y1, x2, y2", "x, y, width, height"

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
-from oraq_data.containers import existing_file
+from oraq_data.pictures.containers import existing_file
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import Record
 

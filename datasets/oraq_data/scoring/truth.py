@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from oraq_data.detections import ABSENT, NO_BOX, Detections
+from oraq_data.formats.detections import ABSENT, NO_BOX, Detections
 from oraq_data.readers.faults import MALFORMED
 from oraq_data.readers.split import SplitFiles
 from oraq_data.readers.vcoco import Scene, read_scenes

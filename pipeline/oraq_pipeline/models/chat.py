@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl
 from oraq_data.errors import OraqError
 from oraq_pipeline.build import Build
 from oraq_pipeline.models.answers import listed_items, shows_reasoning
-from oraq_pipeline.urls import LONG, Url, hide
+from oraq_pipeline.models.urls import LONG, Url, hide
 
 KEY = "OPENAI_API_KEY"
 PATIENCE = (0.5, 1, 2, 4, 8, 16, 32, 64)  # seconds before each retry, unless the server says

@@ -4,6 +4,8 @@ from contextlib import suppress
 
 import torch
 
+from oraq_data.precision import cpu_has_bf16, gpu_has_bf16
+
 
 def device() -> torch.device:
     """The workers of a local cluster, which are numbered, share the GPUs out among them."""
@@ -17,10 +19,8 @@ def device() -> torch.device:
 
 
 def fast_dtype() -> torch.dtype:
-    return torch.bfloat16 if has_bf16(device().type) else torch.float32
-
-
-def has_bf16(kind: str) -> bool:
-    if kind == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
+    if device().type == "cuda":
+        has_bf16 = gpu_has_bf16(torch.cuda.get_device_capability(device()))
+    else:
+        has_bf16 = cpu_has_bf16()
+    return torch.bfloat16 if has_bf16 else torch.float32

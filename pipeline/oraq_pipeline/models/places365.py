@@ -15,10 +15,10 @@ from PIL import Image
 
 from oraq_data.errors import OraqError
 from oraq_data.files import writing
-from oraq_data.images import IMAGENET_STATISTICS
+from oraq_data.pictures.images import IMAGENET_STATISTICS
 from oraq_pipeline.build import Build, Vectors
 from oraq_pipeline.cache import sha256
-from oraq_pipeline.urls import Url, hide
+from oraq_pipeline.models.urls import Url, hide
 
 SCENE_NAMES = Path(__file__).with_suffix(".txt").read_text().split()
 SQUEEZED, CROPPED = 256, 224

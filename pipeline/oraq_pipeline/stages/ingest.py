@@ -12,20 +12,20 @@ import pyarrow as pa
 
 from oraq_data.errors import OraqError
 from oraq_data.files import walk, write_file
-from oraq_data.fitting import fit_labels, hide_unseen, note_frame
-from oraq_data.frames import choose_frames
-from oraq_data.images import PICTURE_SUFFIXES, read_header
+from oraq_data.formats.tables import ANNOTATIONS
+from oraq_data.pictures.frames import choose_frames
+from oraq_data.pictures.images import PICTURE_SUFFIXES, read_header
 from oraq_data.progress import console
 from oraq_data.readers import check_formats, check_problems, locate, read_records
+from oraq_data.readers.fitting import fit_labels, hide_unseen, note_frame
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import Problem, Record, name_some
 from oraq_data.scoring.truth import Truth
-from oraq_data.tables import ANNOTATIONS
 from oraq_data.vocabulary import Vocabulary
 from oraq_pipeline.build import Build
 from oraq_pipeline.cache import fingerprint, sha256
-from oraq_pipeline.checking import Checked, check_images
-from oraq_pipeline.overlap import Sample, separate_splits
+from oraq_pipeline.ingest.checking import Checked, check_images
+from oraq_pipeline.ingest.overlap import Sample, separate_splits
 
 VERSION = 2
 MEDIA = PICTURE_SUFFIXES | {".zip", ".mp4"}

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from oraq_data.files import write_file
-from oraq_data.manifest import File, Manifest, Split
-from oraq_data.priors import Priors
+from oraq_data.formats.manifest import File, Manifest, Split
+from oraq_data.formats.priors import pack_priors
 from oraq_data.progress import console
-from oraq_pipeline import last_build
 from oraq_pipeline.build import Build, Vectors, vectors_of
 from oraq_pipeline.cache import sha256
+from oraq_pipeline.workspace import last_build
 
 VERSION = 2
 PRIORS = ("neighbors", "words", "descriptions", "prior_images")
@@ -29,13 +29,14 @@ def run(build: Build) -> None:
 
     counts = Counter(build.read("index", columns=["split"])["split"].to_pylist())
     words = build.read("words")
-    priors = Priors(
-        neighbors=_neighbors(build, counts.total()),
-        words=vectors_of(words) if len(words) else None,
-        descriptions=_by_class(build, "descriptions"),
-        prior_images=_by_class(build, "prior_images"),
-    )
-    write_file(build.folder / "priors.tar", priors.to_tar())
+    priors = {
+        "neighbors": _neighbors(build, counts.total()),
+        "words": vectors_of(words) if len(words) else None,
+        "descriptions": _by_class(build, "descriptions"),
+        "prior_images": _by_class(build, "prior_images"),
+    }
+    built = {name: array for name, array in priors.items() if array is not None}
+    write_file(build.folder / "priors.tar", pack_priors(built))
     caveats = build.notes("images").get("caveats", {})
     splits = {
         name: Split(

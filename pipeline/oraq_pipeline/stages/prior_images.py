@@ -16,7 +16,7 @@ from oraq_data.progress import console
 from oraq_pipeline.build import VECTOR, Build
 from oraq_pipeline.cache import fingerprint, sha256
 from oraq_pipeline.cluster import chunks, model_workers, run_tasks
-from oraq_pipeline.media import Media
+from oraq_pipeline.ingest.media import Media
 from oraq_pipeline.models import diffusion
 from oraq_pipeline.params import Clip
 

@@ -11,7 +11,7 @@ from oraq_data.vocabulary import phrase
 from oraq_pipeline.build import VECTOR, Build, Vectors, vector_column
 from oraq_pipeline.cache import sha256
 from oraq_pipeline.cluster import chunks, model_workers, run_tasks
-from oraq_pipeline.media import Media, Row
+from oraq_pipeline.ingest.media import Media, Row
 from oraq_pipeline.models import places365
 from oraq_pipeline.params import Clip
 

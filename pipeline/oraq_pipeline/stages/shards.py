@@ -16,11 +16,11 @@ import pyarrow as pa
 
 from oraq_data.errors import OraqError
 from oraq_data.files import remove_partial, writing
-from oraq_data.images import open_image
-from oraq_data.tables import INDEX
+from oraq_data.formats.tables import INDEX
+from oraq_data.pictures.images import open_image
 from oraq_pipeline.build import Build
 from oraq_pipeline.cluster import run_tasks
-from oraq_pipeline.media import Media
+from oraq_pipeline.ingest.media import Media
 
 VERSION = 2
 SHARD_BYTES = 64 * 2**20

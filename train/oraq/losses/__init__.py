@@ -1,1 +1,1 @@
-"""Matching, detection losses and distillation, batched over layers and images."""
+"""The matcher, and one criterion a task. All work on whole batches and all layers at once."""

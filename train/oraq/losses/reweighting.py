@@ -3,9 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from oraq.losses.pairs import PairCriterion
-from oraq.stream.dataset import LabelCounts
-from oraq.tensors import Totals
+from oraq.config.schema import StudentConfig
+from oraq.structures import LabelCounts, Totals
 
 POWER = 0.7
 MEMORY = 4704  # losses, of which each layer has one a step
@@ -20,18 +19,18 @@ def rarity_weights(counts: Tensor, background: Tensor) -> Tensor:
 
 
 class Reweighting(nn.Module):
-    overall: Tensor
-    recent: Tensor
+    overall: Tensor  # [C + V] the training labels' counts
+    recent: Tensor  # [steps, C + V + 1] the latest batches' counts, with their unmatched queries
 
-    def __init__(self, counts: LabelCounts, classes: int, queries: int, layers: int) -> None:
+    def __init__(self, counts: LabelCounts, classes: int, student: StudentConfig) -> None:
         super().__init__()
-        self.classes, self.queries, self.layers = classes, queries, layers
+        self.classes, self.queries, self.layers = classes, student.queries, student.decoder_layers
         overall = torch.tensor([*counts.objects[:classes], *counts.verbs.sum(axis=0)]).float()
         self.register_buffer("overall", overall, persistent=False)
-        self.register_buffer("recent", torch.zeros(MEMORY // layers, len(overall) + 1))
+        self.register_buffer("recent", torch.zeros(MEMORY // self.layers, len(overall) + 1))
 
-    def update(self, criterion: PairCriterion, totals: Totals, step: int) -> None:
-        """Count this batch, the phase's `step`-th, and set the criterion's weights."""
+    def forward(self, totals: Totals, step: int) -> tuple[Tensor, Tensor]:
+        """Count this batch, the phase's `step`-th. Gives [C + 1] object and [V] verb weights."""
         unmatched = totals.images * self.queries - totals.matched
         counts = torch.cat([totals.objects[: self.classes], totals.verbs, unmatched[None]])
         self.recent[step % len(self.recent)] = counts
@@ -42,6 +41,4 @@ class Reweighting(nn.Module):
             overall = rarity_weights(self.overall[part], 3 * self.overall[part].sum())
             return rarity_weights(recent[:-1][part], recent[-1]).lerp(overall, static)
 
-        if criterion.config.reweight_objects:
-            criterion.object_weights.copy_(weights(slice(self.classes)))
-        criterion.verb_weights.copy_(weights(slice(self.classes, None))[:-1])
+        return weights(slice(self.classes)), weights(slice(self.classes, None))[:-1]

@@ -1,0 +1,1 @@
+"""What Oraq stores, and what passes between it and other programs."""

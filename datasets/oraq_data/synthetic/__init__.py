@@ -1,0 +1,1 @@
+"""The drawn datasets, which need no download."""

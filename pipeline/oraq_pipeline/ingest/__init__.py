@@ -1,0 +1,1 @@
+"""What the ingest stage does to a download's pictures."""

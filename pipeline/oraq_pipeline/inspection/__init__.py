@@ -1,0 +1,1 @@
+"""Looking at a build, in the terminal and in a browser."""

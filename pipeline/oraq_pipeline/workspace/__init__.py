@@ -1,0 +1,1 @@
+"""Making a workspace, and keeping what is in it safe."""

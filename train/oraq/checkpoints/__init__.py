@@ -1,0 +1,1 @@
+"""Oraq's model files and checkpoints, their migrations, and converting others'."""

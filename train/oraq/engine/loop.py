@@ -1,0 +1,273 @@
+"""The training loop: step, log, save, score."""
+
+import math
+import signal
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from oraq.checkpoints.model_file import ModelInfo, save_model, student_with
+from oraq.config.registry import STUDENTS
+from oraq.data.dataset import Dataset
+from oraq.data.sampler import Sampler
+from oraq.engine import setup
+from oraq.engine.callbacks import Callback
+from oraq.engine.checkpoint import RunFolder
+from oraq.engine.curves import draw_curves
+from oraq.engine.distributed import World
+from oraq.engine.interrupts import interruptible, noting_interrupts
+from oraq.engine.logging import build_loggers
+from oraq.engine.prefetch import pixel_budget, prefetching, workers_for
+from oraq.engine.request import Request
+from oraq.engine.schedule import Schedule
+from oraq.engine.trainer import Signals, StepReport, Trainer, model_weights
+from oraq.inference.detector import Detector
+from oraq.inference.evaluate import COCO_OVERLAP, detect_split, join_ranks, provenance
+from oraq.inference.results import as_dict, as_json, as_table
+from oraq.models.pretrained import load_exactly
+from oraq_data.errors import OraqError
+from oraq_data.files import write_file
+from oraq_data.progress import console, progress
+from oraq_data.scoring import score
+from oraq_data.scoring.precision import Scores
+from oraq_data.secrets import redact
+
+EXTENDED = (
+    "The first {step:,} steps were taken at the learning rates of {epochs} epochs, so this run "
+    "differs from one that was this long from the start. metrics.json records that."
+)
+
+
+class TimedStep(NamedTuple):
+    report: StepReport
+    seconds: float
+    waited: float  # of those, for the loader
+
+
+class Run:
+    """Only the first rank reads or writes the folder, so the others need not share its disk."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        request: Request,
+        folder: Path,
+        world: World,
+        callbacks: Sequence[Callback],
+        resources: ExitStack,
+    ) -> None:
+        self.dataset, self.folder, self.world = dataset, folder, world
+        self.config = config = request.config
+        setup.check_device(config, world.device)
+        prior_models, loggers = setup.priors_used(config, dataset), build_loggers(config.runtime)
+        self._truth = dataset.truth(dataset.manifest.test_split)
+        model = setup.build_model(config, dataset, world.device)
+        self.student = model.student
+        self._sampler = Sampler(dataset, config, model.student.backbone.strides[-1])
+        self.steps_per_epoch = self._sampler.steps_per_epoch
+        self.last_step = config.last_step(self.steps_per_epoch)
+
+        self._files, saved = RunFolder(folder, config, dataset), None
+        if world.is_first:
+            resources.enter_context(self._files.held())
+            saved = self._files.read_checkpoint(self._schedule)
+        saved = world.broadcast(saved)
+        self.id, self.resumed = self._files.run_id, saved is not None
+        self.step = saved.step if saved else 0
+        self._beyond_queries = setup.labels_beyond_queries(request, dataset, may_stop=not saved)
+
+        source = str(self._files.checkpoint)
+        if saved:
+            load_exactly(model, model_weights(saved.state), source)
+            seen_coco = saved.seen_coco
+        else:
+            seen_coco = setup.load_start(model.student, config)
+            model.student.start_from_counts(dataset.training_counts)
+        self.trainer = Trainer(model, self._schedule(config.epochs), world)
+        if saved:
+            self.trainer.restore(saved.state, saved.phase, saved.step, source)
+        self.info = ModelInfo(
+            student=config.student,
+            package=STUDENTS.package(config.student.kind),
+            detect=config.detect,
+            image_size=config.image_size,
+            vocabulary=dataset.manifest.vocabulary,
+            recipe=request.recipe.for_model(),
+            started_from=redact(config.init or config.student.weights),
+            seen_coco=seen_coco,
+            prior_models=prior_models,
+            oraq_version=version("oraq"),
+            commit=setup.workspace_commit(dataset.path.parent),
+        )
+        self._saved_at, self._saved_step = time.monotonic(), self.step if saved else None
+        self._finished = self._stop_asked = False
+        self._callbacks = [*loggers, *callbacks] if world.is_first else []
+        self._resources = resources
+
+    def stop(self) -> None:
+        """For callbacks: end within a step or two, then save and score as usual."""
+        self._stop_asked = True
+
+    def description(self) -> dict[str, Any]:
+        """The settings and the code that make this run, without secrets."""
+        code = self.info.model_dump(include={"oraq_version", "commit"})
+        return redact(self.config.model_dump()) | code | {"dataset": self.dataset.manifest.dataset}
+
+    def run(self) -> dict[str, Any]:
+        """Train to the last step. The first rank returns what metrics.json then holds."""
+        if self.world.is_first:
+            self._files.write_config(self.info)
+            self._announce()
+        for callback in self._callbacks:
+            callback.on_start(self)
+            self._resources.callback(self._close, callback)
+        self.world.barrier()
+        with noting_interrupts() as interrupts:
+            self._take_steps(interrupts)
+            self._save()
+        if self.world.is_first:
+            save_model(self.folder / "model.safetensors", self.trainer.weights(), self.info)
+        scores = self._score()
+        return self._write_results(scores) if scores else {}
+
+    def _take_steps(self, interrupts: list[int]) -> None:
+        runtime, world, model = self.config.runtime, self.world, self.trainer.model
+        numbers = range(self.step, self.last_step)
+        pixels = pixel_budget(world.device, model.bf16, model.student.memory_factor)
+        # A GPU's report is read a step late, when it has long arrived.
+        lag = 1 if world.device.type == "cuda" else 0
+        unread: deque[TimedStep] = deque()
+        with (
+            prefetching(self._sampler, numbers, world, pixels) as steps,
+            progress("Training", self.last_step, self.step, quiet=not world.is_first) as advance,
+        ):
+            for number in numbers:
+                began = time.monotonic()
+                step = next(steps)
+                waited = time.monotonic() - began
+                is_due = began - self._saved_at >= runtime.checkpoint_seconds
+                ours = Signals(save=is_due, interrupt=bool(interrupts), finish=self._stop_asked)
+                report = self.trainer.step(number, step, ours)
+                unread.append(TimedStep(report, time.monotonic() - began, waited))
+                self.step = number + 1
+
+                asked = self._log_steps(unread, lag, advance)
+                scoring = self.step % (self.steps_per_epoch * runtime.score_every) == 0
+                if any(asked) or scoring or self.step == self.last_step:
+                    asked = asked.joined(self._log_steps(unread, 0, advance))
+                    self._save()
+                if asked.interrupt:
+                    console.print(f"Saved at step {self.step:,}. The same command resumes.")
+                    raise SystemExit(128 + (interrupts[0] if interrupts else signal.SIGTERM))
+                if asked.finish:
+                    self.last_step = self.step
+                    return
+                if scoring and self.step < self.last_step:
+                    with interruptible():
+                        self._score()
+                    world.barrier()
+
+    def _log_steps(
+        self, unread: deque[TimedStep], leave: int, advance: Callable[..., None]
+    ) -> Signals:
+        """Pass finished steps to the callbacks, and return what any rank asked for in them."""
+        asked = Signals()
+        while len(unread) > leave:
+            report, seconds, waited = unread.popleft()
+            losses, norm, signals = report.read()
+            asked, loss = asked.joined(signals), sum(losses.values())
+            if not math.isfinite(loss + norm):
+                raise self._not_finite(report.step, losses)
+            epoch, speed = report.step // self.steps_per_epoch + 1, self.config.batch_size / seconds
+            wait = waited / seconds
+            advance(
+                1, f"epoch {epoch}, loss {loss:.2f}, {speed:.1f} images/s, data wait {wait:.0%}"
+            )
+            values = {"epoch": epoch, "loss": loss, **losses, "lr": report.lr}
+            values |= {"gradient_norm": norm, "images_per_second": speed, "data_wait": wait}
+            for callback in self._callbacks:
+                callback.on_step(self, report.step + 1, values)
+        return asked
+
+    def _save(self) -> None:
+        if self.world.is_first and self.step != self._saved_step:
+            self._files.write_checkpoint(self.trainer, self.step, self.info)
+        self._saved_at, self._saved_step = time.monotonic(), self.step
+
+    def _score(self) -> Scores | None:
+        """On the first rank. Every rank detects in its part of the images."""
+        manifest, world = self.dataset.manifest, self.world
+        student = student_with(self.trainer.weights(), self.info, "The trained student")
+        detector = Detector(student, self.info, world.device, self.trainer.model.bf16)
+        split, names = manifest.test_split, self._truth.images
+        workers = workers_for(self.config, world.device)
+        part = detect_split(detector, self.dataset, split, names, workers, world.rank, world.size)
+        if (parts := world.gather(part)) is None:
+            return None
+        detections, views = join_ranks(parts, names)
+        scores = score(views.into_labels(detections), self._truth, manifest.vocabulary)
+        for callback in self._callbacks:
+            callback.on_score(self, self.step, scores.metrics)
+        if scores.metrics and self.step < self.last_step:
+            name, value = next(iter(scores.metrics.items()))
+            console.print(f"After epoch {self.step / self.steps_per_epoch:g}: {name} {value:.2f}")
+        return scores
+
+    def _write_results(self, scores: Scores) -> dict[str, Any]:
+        manifest = self.dataset.manifest
+        about = provenance(self.info, manifest, manifest.test_split) | {"step": self.step}
+        if self._files.extensions:
+            about["extended_from"] = self._files.extensions
+        if self._beyond_queries:
+            about["training_labels_beyond_queries"] = self._beyond_queries
+        write_file(self.folder / "metrics.json", as_json(scores, about))
+        draw_curves(self.folder)
+        print(as_table(scores, about))
+        print(f"The model, its curves and per-class AP are in {self.folder}.")
+        self._finished, results = True, as_dict(scores, about)
+        for callback in self._callbacks:
+            callback.on_end(self, results)
+        return results
+
+    def _announce(self) -> None:
+        config, manifest, world = self.config, self.dataset.manifest, self.world
+        console.print(
+            f"Training {config.student.kind} on {manifest.dataset} into {self.folder}: "
+            f"{self.last_step:,} steps, {world.size} × {world.device.type}, "
+            f"{'bf16' if self.trainer.model.bf16 else 'fp32'}."
+        )
+        if self.resumed:
+            console.print(f"resumed_from: step {self.step:,}")
+        for extension in self._files.extensions:
+            console.print(EXTENDED.format_map(extension))
+        if self._beyond_queries:
+            console.print(
+                f"{self._beyond_queries:,} training labels cannot be found, since their images "
+                f"have more than student.queries ({config.student.queries})."
+            )
+        if advice := setup.idle_gpus(world, config):
+            console.print(advice)
+        if manifest.test_images_in_coco and self.info.seen_coco:
+            console.print(COCO_OVERLAP)
+
+    def _schedule(self, epochs: int) -> Schedule:
+        phases = self.student.phases(self.config.optimizer, epochs)
+        return Schedule(self.config.optimizer, epochs, self.steps_per_epoch, phases)
+
+    def _close(self, callback: Callback) -> None:
+        callback.close(self._finished)
+
+    def _not_finite(self, step: int, losses: dict[str, float]) -> OraqError:
+        broken = [name for name, value in losses.items() if not math.isfinite(value)]
+        what = f"loss {broken[0]}" if broken else "gradient"
+        tiles = [tile for sample in self._sampler.batch(step) for tile in sample.layout.tiles]
+        names = ", ".join(dict.fromkeys(self.dataset.names[tile.image] for tile in tiles))
+        return OraqError(
+            f"At step {step + 1}, the {what} is not finite, so the weights were not updated. The "
+            f"batch held {names}. Check their labels, or try --precision fp32 or a lower "
+            "optimizer.lr in a new --out."
+        )

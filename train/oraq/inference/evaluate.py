@@ -1,0 +1,170 @@
+"""Running a detector over a split, and scoring it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from oraq.checkpoints.model_file import ModelInfo
+from oraq.config.schema import Precision, RuntimeConfig
+from oraq.data.dataset import Dataset
+from oraq.data.loader import loading
+from oraq.hardware import default_workers
+from oraq.inference.detector import Detector
+from oraq_data.errors import OraqError
+from oraq_data.files import writing
+from oraq_data.formats.detections import Detections
+from oraq_data.formats.jsonl import claim_detections, encode, named
+from oraq_data.formats.manifest import Manifest
+from oraq_data.formats.official import OfficialFiles
+from oraq_data.pictures.images import decode_image, read_header
+from oraq_data.pictures.views import View, Views
+from oraq_data.progress import console, progress
+from oraq_data.scoring import score
+from oraq_data.scoring.precision import Scores
+
+PIXELS_A_BATCH = {"cpu": 600_000, "cuda": 14_000_000}
+
+COCO_OVERLAP = (
+    "This model started from weights trained on COCO, whose training set holds V-COCO's test "
+    "images. Unless those were left out, the score is not comparable with clean ones."
+)
+
+
+class _Batch(NamedTuple):
+    images: list[int]
+    pixels: Tensor  # [images, height, width, 3]
+    views: list[View]
+
+
+@dataclass(frozen=True)
+class _TestImages:
+    dataset: Dataset
+    detector: Detector
+
+    def groups(self, split: str) -> list[list[int]]:
+        """Images whose labels state one shape. They are the same for any number of ranks."""
+        by_size = defaultdict(list)
+        for image in self.dataset.images_of(split).tolist():
+            by_size[self.detector.input_size(self.dataset.size(image))].append(image)
+        groups = []
+        for (width, height), images in sorted(by_size.items()):
+            count = min(32, max(1, PIXELS_A_BATCH[self.detector.device.type] // (width * height)))
+            groups += [images[start : start + count] for start in range(0, len(images), count)]
+        return groups
+
+    def read(self, images: Sequence[int]) -> list[_Batch]:
+        """The pictures as `predict` sees them, in batches of one real shape, so none is padded."""
+        contents, by_shape = self.dataset.read(images), defaultdict(list)
+        for image in images:
+            pixels = self.detector.prepare(decode_image(contents[image], apply_exif=True))
+            labelled, apply_exif = self.dataset.size(image), self.dataset.apply_exif[image]
+            view = View.of(read_header(contents[image]), labelled, apply_exif)
+            by_shape[pixels.shape].append((image, pixels, view))
+        columns = (zip(*entries, strict=True) for entries in by_shape.values())
+        return [
+            _Batch(list(ids), torch.stack(pixels), list(views)) for ids, pixels, views in columns
+        ]
+
+
+class RankDetections(NamedTuple):
+    batches: list[Detections]  # in the pixels of the files as displayed
+    views: dict[str, View]  # by image: how those pixels relate to its labels
+
+
+def detect_split(
+    detector: Detector,
+    dataset: Dataset,
+    split: str,
+    names: Sequence[str],
+    workers: int,
+    rank: int = 0,
+    world_size: int = 1,
+) -> RankDetections:
+    """One rank's part of a split. A detection's `image` is a position in `names`."""
+    source, positions = _TestImages(dataset, detector), {name: n for n, name in enumerate(names)}
+    groups, part = source.groups(split)[rank::world_size], RankDetections([], {})
+    with (
+        loading(source.read, groups, workers, pin=detector.device.type == "cuda") as loaded,
+        progress("Scoring", sum(map(len, groups)), quiet=rank > 0) as advance,
+    ):
+        for batch in chain.from_iterable(loaded):
+            detections = detector.detect(batch.pixels, [view.displayed for view in batch.views])
+            its_names = [dataset.names[image] for image in batch.images]
+            where = np.array([positions[name] for name in its_names], dtype=np.int32)
+            part.batches.append(replace(detections, image=where[detections.image]))
+            part.views.update(zip(its_names, batch.views, strict=True))
+            advance(len(its_names))
+    return part
+
+
+def join_ranks(parts: Sequence[RankDetections], names: Sequence[str]) -> tuple[Detections, Views]:
+    """In one order for any number of ranks, so that ties fall the same way."""
+    detections = Detections.join([batch for part in parts for batch in part.batches]).by_image()
+    views = {name: view for part in parts for name, view in part.views.items()}
+    return detections, Views.of([views.get(name) for name in names])
+
+
+def check_fit(info: ModelInfo, manifest: Manifest) -> None:
+    ours, theirs = info.vocabulary, manifest.vocabulary
+    same_classes = (ours.objects, ours.verbs) == (theirs.objects, theirs.verbs)
+    if ours.task != theirs.task or (ours.task == "hoi" and not same_classes):
+        raise OraqError(
+            f"The model was trained for another task or other classes than {manifest.dataset} has. "
+            "To fine-tune it there, train with --init."
+        )
+
+
+def provenance(info: ModelInfo, manifest: Manifest, split: str) -> dict[str, Any]:
+    """What a reader must know beside the scores."""
+    record = {
+        "dataset": manifest.dataset,
+        "split": split,
+        "labels": manifest.splits[split].labels,
+        "images": manifest.splits[split].images,
+        **manifest.splits[split].caveats,
+        "prior_models": info.prior_models,
+        "started_from": info.started_from,
+        "oraq_version": info.oraq_version,
+        "commit": info.commit,
+    }
+    if manifest.test_images_in_coco:
+        record["pretraining_saw_test_images"] = info.seen_coco
+    return record
+
+
+def evaluate(
+    model: Path,
+    manifest_path: Path,
+    split: str | None,
+    precision: Precision,
+    data_root: str | None,
+    detections: Path | None,
+    official: Path | None,
+) -> tuple[Scores, dict[str, Any]]:
+    detections = claim_detections(detections) if detections else None
+    dataset = Dataset(manifest_path, RuntimeConfig(data_root=data_root))
+    manifest, detector = dataset.manifest, Detector.load(model, precision=precision)
+    check_fit(detector.info, manifest)
+    split, vocabulary = split or manifest.test_split, manifest.vocabulary
+    truth = dataset.truth(split)
+    export = OfficialFiles(official, vocabulary) if official else None
+    if manifest.test_images_in_coco and detector.info.seen_coco:
+        console.print(COCO_OVERLAP)
+    workers = default_workers(detector.device)
+    part = detect_split(detector, dataset, split, truth.images, workers)
+    found, views = join_ranks([part], truth.images)
+    if detections:
+        with writing(detections) as lines:
+            for rows in np.array_split(np.arange(len(found)), len(found) // 100_000 + 1):
+                lines.write(encode(named(found[rows], truth.images, vocabulary), vocabulary))
+    found = views.into_labels(found)
+    if export:
+        export.write(found, truth.images)
+    return score(found, truth, vocabulary), provenance(detector.info, manifest, split)

@@ -1,0 +1,1 @@
+"""The object detectors that students stand on, and their released weights."""

@@ -1,0 +1,1 @@
+"""One file a student. `config/registry.py` gives each its name."""

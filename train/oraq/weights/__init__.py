@@ -1,1 +1,0 @@
-"""Weights on disk: Oraq's own model files, and other programs' checkpoints."""
