@@ -7,10 +7,11 @@ from pathlib import Path
 
 import data_rows
 import model_rows
+import tricks
 from oraq.accelerate.allocation import reuse_memory
 from stand_in import invent_hico
 
-ROWS = {row.__name__: row for module in (model_rows, data_rows) for row in module.ROWS}
+ROWS = {row.__name__: row for module in (model_rows, tricks, data_rows) for row in module.ROWS}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

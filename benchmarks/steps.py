@@ -101,7 +101,9 @@ if __name__ == "__main__":
     parser.add_argument("steps", type=int)
     parser.add_argument("changes", nargs="*")
     parser.add_argument("--recipe", default="doq")
+    parser.add_argument("--usual-allocator", action="store_true")
     given = parser.parse_intermixed_args()
-    reuse_memory()
+    if not given.usual_allocator:
+        reuse_memory()
     bench = Bench(given.manifest, parse_assignments(given.changes), given.recipe)
     print(json.dumps(bench.measure(given.steps)))

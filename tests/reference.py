@@ -16,7 +16,7 @@ from oraq.distillation.teachers import Prior
 from oraq.engine.gradients import GradientBuffer
 from oraq.engine.model import TrainingModel
 from oraq.engine.setup import load_start
-from oraq.structures import Batch, Images
+from oraq.structures import Batch, Images, LabelCounts
 from oraq_data.card import load_card
 
 NOT_IN_DETR = ("verb_head", "interaction_decoder", "human_pointer", "object_pointer")
@@ -47,7 +47,8 @@ def start(folder, recipe="doq", bf16=False, **changes):
     """DETR's weights; the others follow from their names, whatever torch's initialisers do."""
     config = load_config(recipe, "hoi", changes={"student.dropout": 0, **changes})
     words = Prior(load_file(folder / "batch.safetensors")["word_vectors"], per_image=False)
-    model = TrainingModel(config, load_card("hico").vocabulary(), {"words": words}, None, bf16)
+    counts = LabelCounts(np.ones(81, dtype=int), np.ones((81, 117), dtype=int))
+    model = TrainingModel(config, load_card("hico").vocabulary(), {"words": words}, counts, bf16)
     load_start(model.student, config)
     for name, parameter in model.student.named_parameters():
         if name.startswith(NOT_IN_DETR) or (name, recipe) == ("queries", "doq-hotr"):

@@ -1,6 +1,7 @@
 """The docs' commands and examples, run as they are written."""
 
 import contextlib
+import functools
 import json
 import re
 import shlex
@@ -8,11 +9,15 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 from PIL import Image
 
 import downloads
+from oraq.engine.request import make_request
+from oraq.models.student import build_student
 from oraq_data.formats.manifest import Manifest
 from oraq_data.synthetic.scenes import draw_scene
+from oraq_data.vocabulary import Vocabulary
 from stand_in import build_stand_in, invent_hico
 from support import REPOSITORY, TINY, log_of, oraq, oraq_pipeline, run, settings, tiny, write_json
 
@@ -20,6 +25,7 @@ DOCS = REPOSITORY / "docs"
 PUBLISHED = sorted(
     set(re.findall(r"`oraq (train --shards [^`]+)`", (DOCS / "published.md").read_text()))
 )
+MILLIONS = {"resnet50": (40, 53), "resnet101": (59, 68), "swin-l": (215, 222)}
 
 
 def blocks(page, language):
@@ -62,6 +68,30 @@ def test_a_published_row_takes_a_step(command, stand_ins, tmp_path):
     assert log_of(tmp_path)[0]["gradient_norm"] > 0
 
 
+@pytest.mark.parametrize("command", PUBLISHED)
+def test_a_published_row_has_its_student_as_typed(command, stand_ins, monkeypatch):
+    """Nothing is shrunken here, so nothing runs: each student is built once, without weights."""
+    requests = []
+
+    def record(shards, recipe, out, changes):
+        manifest = Manifest.read(stand_ins / shards)
+        requests.append((make_request(manifest, recipe, changes).config.student, manifest))
+
+    monkeypatch.setattr("oraq.engine.api.train", record)
+    oraq(*shlex.split(command))
+    ((student, manifest),) = requests
+    assert student.weights in ("imagenet", f"facebook/detr-resnet-{student.backbone[6:]}")
+    low, high = MILLIONS[student.backbone]
+    assert low < millions(student, manifest.vocabulary.model_dump_json()) < high
+
+
+@functools.cache
+def millions(student, vocabulary):
+    with torch.device("meta"):
+        built = build_student(student, Vocabulary.model_validate_json(vocabulary))
+    return sum(parameter.numel() for parameter in built.parameters()) / 1e6
+
+
 def test_the_own_dataset_example(here):
     oraq_pipeline("init", ".")
     (record,) = json.loads(blocks("own-dataset.md", "json")[0])
@@ -78,7 +108,7 @@ def test_the_own_dataset_example(here):
     for line in blocks("own-dataset.md", "sh")[0].splitlines():
         run(*shlex.split(line))
     losses = [entry["loss"] for entry in log_of(Path("runs/kitchen-fast"))]
-    assert min(losses[-3:]) < max(losses[:3])
+    assert max(losses[-3:]) < min(losses[:3])
     found = [json.loads(line) for line in Path("found.jsonl").read_text().splitlines()]
     assert {row["verb"] for row in found} == {"fill", "pour from", "wash"}
     assert Image.open("drawings/0001.jpg.drawn.jpg").size == (4000, 190)
@@ -89,11 +119,13 @@ def test_the_python_examples(manifests, tmp_path, monkeypatch, capsys):
     (tmp_path / "data").symlink_to(manifests["hoi"].parents[1] / "data")
     draw_scene("a", look_alikes=False)[0].save(tmp_path / "photo.jpg")
     monkeypatch.chdir(tmp_path)
-    for page in ("pipeline.md", "formats.md", "models.md"):
+    (tmp_path / "manifests").symlink_to(manifests["hoi"].parent)
+    for page in ("pipeline.md", "formats.md", "models.md", "training.md"):
         exec(blocks(page, "python")[0], {})
     printed = capsys.readouterr().out
     assert "neighbor_id" in printed
     assert "'human_box'" in printed
+    assert "runs/mine/model.safetensors" in printed
 
 
 @pytest.mark.parametrize(

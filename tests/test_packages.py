@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import re
 import sys
 import zipfile
 from pathlib import Path
@@ -119,3 +120,28 @@ def test_the_wheel_outside_the_checkout(here):
         )
         == 6
     )
+
+
+@pytest.mark.parametrize(
+    ("folder", "above"),
+    [
+        *(
+            (low, {"accelerate", "data", "engine", "inference", "checkpoints", "cli"})
+            for low in ("models", "losses", "distillation")
+        ),
+        ("data", {"models", "engine", "inference"}),
+        ("inference", {"engine"}),
+    ],
+)
+def test_imports_go_down(folder, above):
+    texts = [path.read_text() for path in (REPOSITORY / "train/oraq" / folder).rglob("*.py")]
+    imported = {name for text in texts for name in re.findall(r"from oraq\.(\w+)", text)}
+    assert "structures" in imported
+    assert not imported & above
+
+
+def test_only_the_students_and_what_names_them_know_which_students_there_are():
+    allowed = ("models/students/", "config/registry.py", "checkpoints/migrations.py")
+    for path in (REPOSITORY / "train/oraq").rglob("*.py"):
+        if not any(part in path.as_posix() for part in allowed):
+            assert not re.search(r"models\.students|student\.kind (==|in) ", path.read_text()), path

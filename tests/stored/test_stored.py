@@ -1,17 +1,21 @@
 """What released versions stored opens with the same results. README.md says how it was made."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from oraq import Detector
 from oraq.data.dataset import Dataset
 from oraq_data.errors import OraqError
 from oraq_pipeline.build import TABLES, Build, vectors_of
 from oraq_pipeline.stages import descriptions
-from support import log_of, oraq, oraq_pipeline
+from support import REPOSITORY, log_of, oraq, oraq_pipeline, run, settings
 
 STORED = Path(__file__).with_name("1")
 EXPECTED = json.loads((STORED / "expected.json").read_text())
@@ -48,8 +52,8 @@ def test_a_model_of_every_student_gives_its_detections(student):
                 assert row[key] == pytest.approx(value, abs=1e-5)
 
     oraq("train", "--shards", manifest, "--init", model, "--batch-size", 4, "--steps", 1)
-    (run,) = Path("runs").glob("demo*")
-    assert log_of(run)[0]["gradient_norm"] > 0
+    (tuned,) = Path("runs").glob("demo*")
+    assert log_of(tuned)[0]["gradient_norm"] > 0
 
 
 @pytest.mark.parametrize(
@@ -59,9 +63,9 @@ def test_a_model_of_every_student_gives_its_detections(student):
 )
 def test_a_checkpoint_resumes_as_if_never_stopped(options):
     oraq(*RESUME, *options)
-    run = Path("runs/unfinished")
-    assert [entry["resumed_from"] for entry in log_of(run, "resumed_from")] == [3]
-    assert [entry["loss"] for entry in log_of(run)] == pytest.approx(EXPECTED["losses"], rel=1e-4)
+    out = Path("runs/unfinished")
+    assert [entry["resumed_from"] for entry in log_of(out, "resumed_from")] == [3]
+    assert [entry["loss"] for entry in log_of(out)] == pytest.approx(EXPECTED["losses"], rel=1e-4)
 
 
 def test_a_checkpoint_without_its_classes_takes_them_from_its_model():
@@ -91,3 +95,28 @@ def test_cached_descriptions_are_not_asked_for_again(capfd):
     descriptions.run(build)
     assert "about 0 classes" in capfd.readouterr().err
     assert build.read("descriptions")["description"] == before
+
+
+@pytest.mark.parametrize(("recipe", "backbone"), [("qpic", "resnet50"), ("kad", "swin-t")])
+def test_the_large_backbones_that_version_1_trains_open(recipe, backbone):
+    """Such files are too large to keep, so its code makes them here, from Git's history."""
+    archive = subprocess.run(["git", "archive", "5d26bd6"], cwd=REPOSITORY, capture_output=True)
+    if archive.returncode:
+        pytest.skip("needs the repository's history")
+    subprocess.run(["tar", "--extract", "--one-top-level=old"], input=archive.stdout, check=True)
+    manifest = f"manifests/demo{'-active' if recipe == 'kad' else ''}.json"
+    changes = {"student.backbone": backbone, "student.encoder_layers": 1, "student.queries": 20}
+    changes |= {"student.decoder_layers": 1, "student.dropout": 0, "teacher.enabled": False}
+    options = "--shards", manifest, "--recipe", recipe, "--image-size", 64, "--batch-size", 2
+    train = "train", *options, "--precision", "fp32", *settings(changes)
+    command = "import sys; from oraq.cli import main; sys.exit(main())"
+    old = {"env": os.environ | {"PYTHONPATH": "old/datasets:old/train"}}
+    run(sys.executable, "-c", command, *train, "--steps", 1, "--out", "run", **old)
+    shutil.copytree("run", "unbroken")
+    run(sys.executable, "-c", command, *train, "--steps", 3, "--out", "unbroken", **old)
+
+    assert Detector.load("run/model.safetensors").info.student.backbone == backbone
+    oraq(*train, "--steps", 3, "--out", "run")
+    ours, theirs = ([e["loss"] for e in log_of(Path(out))] for out in ("run", "unbroken"))
+    # Swin's attention has since been mended, at the image's edges.
+    assert ours == pytest.approx(theirs, rel=0.1 if backbone == "swin-t" else 1e-3)

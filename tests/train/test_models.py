@@ -22,7 +22,7 @@ from oraq.inference.export import Exported
 from oraq_data.errors import OraqError
 from oraq_data.synthetic.scenes import draw_scene
 from stand_in import build_stand_in
-from support import oraq, settings, tiny
+from support import TINY, oraq, settings, tiny
 
 STUDENTS = ["qpic", "cdn", "hotr", "paired", "detr", "primed", "dino"]
 
@@ -152,10 +152,10 @@ def test_onnx_runtime_agrees_at_any_size(model, student, tmp_path):
 
 
 def test_exported_boxes_stay_inside_the_picture(model):
-    detector = Detector.load(model("qpic"), precision="fp32")
-    for head in (detector.student.human_box_head, detector.student.object_box_head):
-        head.layers[-1].bias.copy_(torch.tensor([-5, 5, 5, 5]))  # large, and on a corner
-    _, things, humans, _ = Exported(detector)(torch.zeros(1, 64, 64, 3, dtype=torch.uint8))
+    student, info = load_model(model("qpic"))
+    for head in (student.human_box_head, student.object_box_head):
+        head.layers[-1].bias.data.copy_(torch.tensor([-5, 5, 5, 5]))  # large, and on a corner
+    _, things, humans, _ = Exported(student, info)(torch.zeros(1, 64, 64, 3, dtype=torch.uint8))
     assert [(boxes.min(), boxes.max()) for boxes in (things, humans)] == [(0, 1)] * 2
 
 
@@ -284,3 +284,16 @@ def test_preview_draws_a_sheet_for_each_batch(manifests, tmp_path):
     assert len(sheets) == 2
     assert all(sheet.shape[1] > 4 * 300 for sheet in sheets)
     assert all(sheet.std() > 20 for sheet in sheets)
+
+
+def test_a_timm_backbone_that_oraq_never_names_trains_and_exports(manifests, tmp_path):
+    changes = TINY | {"student.backbone": "mobilenetv3_small_050", "steps": 2}
+    oraq("train", "--shards", manifests["hoi"], "--out", tmp_path, *settings(changes))
+    moments = load_file(tmp_path / "checkpoint.safetensors")
+    assert moments["optimizer.student.backbone.model.conv_stem.weight.exp_avg"].any()
+    oraq("export", model := tmp_path / "model.safetensors", "--out", tmp_path / "model.onnx")
+    pixels = np.array(draw_scene("a", look_alikes=False)[0].resize((133, 75)))[None]
+    found = onnxruntime.InferenceSession(tmp_path / "model.onnx").run(None, {"pixels": pixels})
+    expected = Exported(*load_model(model))(torch.tensor(pixels))
+    for ours, theirs in zip(found, expected, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-3)

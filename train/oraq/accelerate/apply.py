@@ -4,32 +4,32 @@ from collections.abc import Collection
 
 import torch
 from timm.models.resnet import BasicBlock, Bottleneck
-from torch import nn
+from torch import Tensor, nn
 
-from oraq.accelerate.convolution import ConvTricks
-from oraq.accelerate.dropout import use_chunked_attention, use_dropout_table
+from oraq.accelerate.convolution import ConvTricks, compute_dtype
+from oraq.accelerate.dropout import use_dropout_table
 from oraq.accelerate.resnet import fold_resnets
 from oraq.models.backbones.normalize import Normalize
 from oraq.models.layers.transformer import EncoderLayer
 
-# `fold` goes with channels-last, and is needed by `fuse` and `products`.
-CPU_TRICKS = ("fold", "fuse", "products", "dropout")
+# `fuse` and `products` need `fold`.
+CPU_TRICKS = ("channels_last", "fold", "fuse", "products", "dropout_table", "chunked_attention")
 
 
 def default_tricks(device: torch.device, cudnn_fusion: bool = False) -> tuple[str, ...]:
     if device.type == "cpu":
         return CPU_TRICKS
-    return ("fold", "fuse") if cudnn_fusion else ("fold",)
+    return ("channels_last", "fold", "fuse") if cudnn_fusion else ("channels_last", "fold")
 
 
 def accelerate_training(model: nn.Module, tricks: Collection[str]) -> None:
     """The model must have its weights and be on its device, and have no optimiser yet."""
-    if "fold" in tricks:
+    if "channels_last" in tricks:
         _to_channels_last(model)
+    if "fold" in tricks:
         fold_resnets(model, ConvTricks(fuse="fuse" in tricks, products="products" in tricks))
-    if "dropout" in tricks:
-        use_dropout_table(model)
-        use_chunked_attention(model)
+    if "dropout_table" in tricks:
+        use_dropout_table(model, chunked_attention="chunked_attention" in tricks)
 
 
 def accelerate_inference(model: nn.Module, device: torch.device, dtype: torch.dtype) -> None:
@@ -53,3 +53,9 @@ def _to_channels_last(model: nn.Module) -> None:
     for module in model.modules():
         if isinstance(module, nn.Conv2d):
             module.to(memory_format=torch.channels_last)
+        elif isinstance(module, Normalize):
+            module.register_forward_hook(_channels_last_output)
+
+
+def _channels_last_output(module: nn.Module, inputs: object, pixels: Tensor) -> Tensor:
+    return pixels.to(compute_dtype(pixels), memory_format=torch.channels_last)

@@ -31,7 +31,8 @@ class FoldedConv:
         self.baked = self._folded(tricks.baked) if tricks.baked else None
 
     def __call__(self, x: Tensor, shortcut: Tensor | None = None, relu: bool = True) -> Tensor:
-        weight, bias = self.baked or self._folded(compute_dtype(x))
+        x = x.to(compute_dtype(x))
+        weight, bias = self.baked or self._folded(x.dtype)
         # A compiler fuses, and chooses its kernels, by itself.
         is_eager = not torch.compiler.is_compiling()
         is_wide = _AVX2 and x.is_cpu and x.shape[1] >= WIDE

@@ -4,8 +4,8 @@ Drawing the masks would take a tenth of a step. So each is cut at a random offse
 table of draws, like the noise in Salimans et al. (2017), and takes neither time nor memory.
 """
 
-from functools import cache
-from types import MethodType
+import sys
+from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
@@ -16,16 +16,13 @@ OFFSETS = 2**22  # at which a mask may start
 CACHED_WEIGHTS = 2**21  # attention weights that a CPU's caches hold
 
 
-def use_dropout_table(model: nn.Module) -> None:
+def use_dropout_table(model: nn.Module, chunked_attention: bool) -> None:
+    weights_at_once = CACHED_WEIGHTS if chunked_attention else sys.maxsize
     for module in model.modules():
         if type(module) is nn.Dropout and module.p:
-            module.forward = MethodType(_dropout, module)  # type: ignore[method-assign]
-
-
-def use_chunked_attention(model: nn.Module) -> None:
-    for module in model.modules():
-        if type(module) is DotProductAttention and module.dropout:
-            module.forward = MethodType(_attention, module)  # type: ignore[method-assign]
+            module.forward = partial(_dropout, module)  # type: ignore[method-assign]
+        elif type(module) is DotProductAttention and module.dropout:
+            module.forward = partial(_attention, module, weights_at_once)  # type: ignore[method-assign]
 
 
 def _dropout(module: nn.Dropout, x: Tensor) -> Tensor:
@@ -35,12 +32,17 @@ def _dropout(module: nn.Dropout, x: Tensor) -> Tensor:
 
 
 def _attention(
-    module: DotProductAttention, q: Tensor, k: Tensor, v: Tensor, bias: Tensor | None
+    module: DotProductAttention,
+    weights_at_once: int,
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    bias: Tensor | None,
 ) -> Tensor:
     """A few heads at a time, so that their weights stay in the cache from one pass to the next."""
     if not module.training or torch.compiler.is_compiling():
         return DotProductAttention.forward(module, q, k, v, bias)
-    heads_at_once = max(1, CACHED_WEIGHTS // (q.shape[2] * k.shape[2]))
+    heads_at_once = max(1, weights_at_once // (q.shape[2] * k.shape[2]))
     inputs = [q * q.shape[-1] ** -0.5, k, v]
     if bias is not None:
         inputs.append(bias.to(q.dtype).expand(*q.shape[:2], -1, -1))

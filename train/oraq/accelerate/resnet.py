@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import torch
 from timm.models.resnet import BasicBlock, Bottleneck
 from torch import Tensor, nn
 from torchvision.ops import FrozenBatchNorm2d
 
-from oraq.accelerate.convolution import ConvTricks, FoldedConv, compute_dtype
+from oraq.accelerate.convolution import ConvTricks, FoldedConv
 from oraq.models.backbones import Backbone
 
 
@@ -25,7 +24,7 @@ def fold_resnets(model: nn.Module, tricks: ConvTricks) -> None:
 
 def _fold_stem(resnet: Any, tricks: ConvTricks) -> None:
     if _can_fold(resnet.conv1, resnet.bn1) and isinstance(resnet.act1, nn.ReLU):
-        resnet.conv1.forward = FoldedStem(FoldedConv(resnet.conv1, resnet.bn1, tricks))
+        resnet.conv1.forward = FoldedConv(resnet.conv1, resnet.bn1, tricks)
         for done in (resnet.bn1, resnet.act1):
             done.forward = _unchanged
 
@@ -44,14 +43,6 @@ class FoldedBlock:
         for conv in first:
             x = conv(x)
         return last(x, shortcut)
-
-
-class FoldedStem:
-    def __init__(self, conv: FoldedConv) -> None:
-        self.conv = conv
-
-    def __call__(self, x: Tensor) -> Tensor:
-        return self.conv(x.to(compute_dtype(x)).contiguous(memory_format=torch.channels_last))
 
 
 def _layers(block: Any) -> list[tuple[Any, Any]]:

@@ -144,9 +144,10 @@ class TimmBackbone(Backbone):
 
     @torch.no_grad()
     def _probe(self) -> None:
-        """Run on a blotchy picture of an uneven size, which a model of one fixed size refuses."""
+        """Run on a chequered picture of an uneven size, which a model of one fixed size refuses."""
         coarse = torch.rand(1, 3, 12, 16, generator=torch.Generator().manual_seed(0))
-        pixels = (255 * F.interpolate(coarse, PROBE_SIZE, mode="bilinear")).movedim(1, -1).byte()
+        # With more contrast than a photograph, so that norms calibrated on it never amplify one.
+        pixels = (255 * F.interpolate(coarse.round(), PROBE_SIZE)).movedim(1, -1).byte()
         try:
             self(Images(pixels))
         except (AssertionError, RuntimeError) as error:
