@@ -1,6 +1,5 @@
-# Every stage runs once for each dataset in params.yaml. docs/pipeline.md describes them.
+# `oraq-pipeline init .` writes these stages, and keeps your own. docs/pipeline.md describes them.
 stages:
-  # Notes each stage's settings, version and media, and rewrites only the files that should change.
   survey:
     foreach: ${datasets}
     do:
@@ -9,7 +8,6 @@ stages:
       outs:
         - data/${key}/survey: {cache: false, persist: true}
 
-  # DVC deletes outputs before a stage runs, unless they persist.
   ingest:
     foreach: ${datasets}
     do:
@@ -22,16 +20,6 @@ stages:
         - data/${key}/tables/problems.parquet: {persist: true}
         - data/${key}/vocabulary.json: {persist: true}
         - data/${key}/truth: {persist: true}
-
-  words:
-    foreach: ${datasets}
-    do:
-      cmd: oraq-pipeline run words ${key}
-      deps:
-        - data/${key}/survey/words.json
-        - data/${key}/vocabulary.json
-      outs:
-        - data/${key}/tables/words.parquet
 
   scenes:
     foreach: ${datasets}
@@ -52,6 +40,16 @@ stages:
         - data/${key}/tables/scenes.parquet
       outs:
         - data/${key}/tables/neighbors.parquet
+
+  words:
+    foreach: ${datasets}
+    do:
+      cmd: oraq-pipeline run words ${key}
+      deps:
+        - data/${key}/survey/words.json
+        - data/${key}/vocabulary.json
+      outs:
+        - data/${key}/tables/words.parquet
 
   descriptions:
     foreach: ${datasets}
@@ -84,8 +82,8 @@ stages:
         - data/${key}/tables/images.parquet
         - data/${key}/tables/annotations.parquet
       outs:
-        - data/${key}/shards
         - data/${key}/tables/index.parquet
+        - data/${key}/shards
 
   manifest:
     foreach: ${datasets}
@@ -95,12 +93,7 @@ stages:
         - data/${key}/survey/manifest.json
         - data/${key}/vocabulary.json
         - data/${key}/truth
-        - data/${key}/tables/index.parquet
-        - data/${key}/tables/annotations.parquet
-        - data/${key}/tables/words.parquet
-        - data/${key}/tables/neighbors.parquet
-        - data/${key}/tables/descriptions.parquet
-        - data/${key}/tables/prior_images.parquet
+        - data/${key}/tables
       outs:
         - data/${key}/priors.tar
         - manifests/${key}.json: {persist: true}

@@ -12,8 +12,8 @@ from PIL import Image
 
 from oraq_data.card import load_card
 from oraq_pipeline.build import Build, vector_column
+from oraq_pipeline.ingest.drawn import draw_if_needed
 from oraq_pipeline.params import Params, preset
-from oraq_pipeline.stages import ingest, manifest, shards, survey
 
 PHOTO_SIZES = [(640, 480)] * 4 + [(640, 427)] * 6 + [(480, 640), (427, 640), (500, 375), (640, 360)]
 
@@ -30,11 +30,11 @@ def build_stand_in(workspace: Path, card: str, root: Path, **changes: Any) -> Pa
     )
     workspace.mkdir(parents=True, exist_ok=True)
     with chdir(workspace):
-        survey.draw_if_needed(build)
-        ingest.run(build)
-        shards.run(build)
+        draw_if_needed(build)
+        build.stages["ingest"].run(build)
+        build.stages["shards"].run(build)
         _random_priors(build)
-        manifest.run(build)
+        build.stages["manifest"].run(build)
     return workspace / "manifests" / f"{name}.json"
 
 
@@ -62,7 +62,8 @@ def _random_priors(build: Build) -> None:
 def invent_hico(root: Path, train: int, test: int = 32) -> Path:
     """A folder in HICO-DET's layout, with its usual sizes, and noise for pictures."""
     rng, card = Random(0), load_card("hico")
-    ids = [{name: id_ for id_, name in classes.items()} for classes in (card.verbs, card.objects)]
+    verb_ids = {name: id_ for id_, name in card.verbs.items()}
+    object_ids = {name: id_ for id_, name in card.objects.items()}
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (90, 120, 3), dtype=np.uint8))
     (root / "annotations").mkdir(parents=True)
 
@@ -83,10 +84,12 @@ def invent_hico(root: Path, train: int, test: int = 32) -> Path:
                     {
                         "subject_id": len(boxes),
                         "object_id": len(boxes) + 1,
-                        "category_id": ids[0][verb],
+                        "category_id": verb_ids[verb],
                     }
                 )
-                boxes += [{"bbox": box(*size), "category_id": ids[1][n]} for n in ("person", noun)]
+                boxes += [
+                    {"bbox": box(*size), "category_id": object_ids[n]} for n in ("person", noun)
+                ]
             records.append({"file_name": name, "annotations": boxes, "hoi_annotation": relations})
         (root / "annotations" / f"{labels}_hico.json").write_text(json.dumps(records))
     return root

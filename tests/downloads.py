@@ -120,9 +120,9 @@ def doh(root):
             "obj_bbox": held,
         }
 
-    thing = {"x1": 0.25, "y1": 0.25, "x2": 0.5, "y2": 0.75}
+    object_box = {"x1": 0.25, "y1": 0.25, "x2": 0.5, "y2": 0.75}
     for split in ("train", "val", "test"):
-        hands = [hand(thing)], [hand(thing), hand(thing)], [hand(None)]
+        hands = [hand(object_box)], [hand(object_box), hand(object_box)], [hand(None)]
         frames = {f"diy/diy_v_{split}_frame{n:06d}.jpg": each for n, each in enumerate(hands)}
         write_json(root / f"file/{split}.json", frames)
         for name in frames:
@@ -132,8 +132,8 @@ def doh(root):
 ACTIVE = {"ego4d": ego4d, "epic": epic, "meccano": meccano, "100doh": doh}
 
 
-def pair_record(name, verb=1, noun=2, human=(4, 4, 30, 44), thing=(24, 10, 60, 40)):
-    boxes = [{"bbox": human, "category_id": 1}, {"bbox": thing, "category_id": noun}]
+def pair_record(name, verb=1, noun=2, human_box=(4, 4, 30, 44), object_box=(24, 10, 60, 40)):
+    boxes = [{"bbox": human_box, "category_id": 1}, {"bbox": object_box, "category_id": noun}]
     relation = {"subject_id": 0, "object_id": 1, "category_id": verb}
     return {"file_name": name, "annotations": boxes, "hoi_annotation": [relation]}
 
@@ -204,7 +204,7 @@ def write_anno_bbox(path, upt):
         hois, nothing = [], np.zeros((0, 0))
         for number in dict.fromkeys(entry["hoi"]):
             rows = [n for n, hoi in enumerate(entry["hoi"]) if hoi == number]
-            humans, things = (
+            humans, objects = (
                 [np.uint16(entry[key][n])[[0, 2, 1, 3]] for n in rows]
                 for key in ("boxes_h", "boxes_o")
             )
@@ -213,7 +213,7 @@ def write_anno_bbox(path, upt):
                 (
                     number + 1,
                     structs("x1 x2 y1 y2", humans),
-                    structs("x1 x2 y1 y2", things[::-1]),
+                    structs("x1 x2 y1 y2", objects[::-1]),
                     links,
                     0,
                 )

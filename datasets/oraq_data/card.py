@@ -4,13 +4,24 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, PositiveInt, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from oraq_data.errors import OraqError
+from oraq_data.plugins import Registry
 from oraq_data.settings import Settings, overlay, read_yaml
 from oraq_data.vocabulary import Task, Vocabulary, phrase
+
+if TYPE_CHECKING:
+    from oraq_data.readers.base import Reader
 
 CARDS = Path(__file__).with_name("cards")
 
@@ -18,10 +29,20 @@ Protocol = Literal["hico", "vcoco", "hoia", "coco"]
 BoxFrame = Literal["displayed", "stored"]
 PriorsPreset = Literal["full", "doq", "light", "none"]
 
-FORMATS: dict[str, Task] = {
-    **dict.fromkeys(("pairs", "hico-mat", "hico-upt", "vcoco"), "hoi"),
-    **dict.fromkeys(("coco", "ego4d", "visor", "100doh"), "active"),
-}
+READERS: "Registry[type[Reader]]" = Registry(
+    "format",
+    "oraq.readers",
+    {
+        "pairs": "oraq_data.readers.pairs:PairsReader",
+        "hico-mat": "oraq_data.readers.hico:MatReader",
+        "hico-upt": "oraq_data.readers.hico:UptReader",
+        "vcoco": "oraq_data.readers.vcoco:VcocoReader",
+        "coco": "oraq_data.readers.coco:CocoReader",
+        "ego4d": "oraq_data.readers.ego4d:Ego4dReader",
+        "visor": "oraq_data.readers.visor:VisorReader",
+        "100doh": "oraq_data.readers.doh:DohReader",
+    },
+)
 # The lines that only one task or format reads.
 READ_BY = {
     **dict.fromkeys(("verbs", "person", "optional_object", "combinations"), "the hoi task"),
@@ -42,7 +63,7 @@ def _numbered(names: Any) -> Any:
     return dict(enumerate(names, start=1)) if isinstance(names, list) else names
 
 
-Places = Annotated[list[str], BeforeValidator(_listed)]  # paths or patterns, from the root
+Patterns = Annotated[list[str], BeforeValidator(_listed)]  # paths or patterns, from the root
 Classes = Annotated[dict[int, str], BeforeValidator(_numbered)]  # by the dataset's own ids
 
 
@@ -62,24 +83,59 @@ class Source(Settings):
     """One way in which users hold a split."""
 
     format: str
-    labels: Places
-    images: Places
-    extra: Places = []  # a second file that the format needs
-    exclude: Places = []  # patterns of folder names, whose label files are another dataset's
+    labels: Patterns
+    images: Patterns
+    extra: Patterns = []  # a second file that the format needs
+    exclude: Patterns = []  # patterns of folder names, whose label files are another dataset's
     origin: Literal[0, 1] = 0  # the coordinate of the first pixel
+    options: dict[str, Any] = Field({}, validate_default=True)  # for the format's reader
+
+    @field_validator("format")
+    @classmethod
+    def _has_a_reader(cls, name: str) -> str:
+        from oraq_data.readers.base import Reader
+
+        try:
+            reader = READERS.load(name)
+        except OraqError as error:
+            raise ValueError(str(error)) from None
+        is_reader = isinstance(reader, type) and issubclass(reader, Reader)
+        if not is_reader or getattr(reader, "task", None) not in ("hoi", "active"):
+            raise ValueError(
+                f"the {name} format of the package {READERS.package(name)} must be a subclass of "
+                "oraq_data.readers.Reader, whose `task` is hoi or active"
+            )
+        return name
+
+    @field_validator("options")
+    @classmethod
+    def _fit_the_reader(cls, options: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        if "format" not in info.data:
+            return options  # the format has been refused
+        config = READERS.load(info.data["format"]).Config
+        if config:
+            config.model_validate(options)
+        elif options:
+            raise ValueError(f"the {info.data['format']} format takes no options")
+        return options
 
     @model_validator(mode="after")
-    def _is_readable(self) -> Self:
-        if self.format not in FORMATS:
-            raise ValueError(f"the format {self.format!r} is none of {', '.join(FORMATS)}")
-        if bool(self.extra) != (self.format == "vcoco"):
-            raise ValueError("the vcoco format needs `extra`, and no other format reads it")
+    def _has_extra_if_read(self) -> Self:
+        needs_extra = READERS.load(self.format).needs_extra
+        if needs_extra and not self.extra:
+            raise ValueError(f"the {self.format} format needs `extra`")
+        if self.extra and not needs_extra:
+            raise ValueError(f"the {self.format} format does not read `extra`")
         return self
+
+    def reader(self) -> "Reader":
+        reader = READERS.load(self.format)
+        return reader(reader.Config.model_validate(self.options) if reader.Config else None)
 
 
 class Card(Settings):
     title: str = ""
-    # A benchmark: its labels are scored as they are, and its places are alternatives.
+    # A benchmark: its labels are scored as they are, and its lists of paths are alternatives.
     published: bool = False
     how_to_download: str = ""  # said when the labels are missing
     task: Task
@@ -148,7 +204,7 @@ class Card(Settings):
         readers = {f"the {self.task} task"}
         for split, sources in self.splits.items():
             for source in sources:
-                if FORMATS[source.format] != self.task:
+                if READERS.load(source.format).task != self.task:
                     raise ValueError(f"the {source.format} format is not for the {self.task} task")
                 if self.protocol == "vcoco" and split != "train" and source.format != "vcoco":
                     raise ValueError(f"the vcoco protocol needs {split} in the vcoco format")
@@ -194,7 +250,8 @@ class Card(Settings):
         """The label space. `found` holds the labels' own names, for a card that lists none."""
         objects = list(self.objects.values()) or sorted(found or ())
         verbs = list(self.verbs.values())
-        verb_at, object_at = ({name: n for n, name in enumerate(each)} for each in (verbs, objects))
+        verb_at = {name: position for position, name in enumerate(verbs)}
+        object_at = {name: position for position, name in enumerate(objects)}
         combinations = [(verb_at[verb], object_at[noun]) for verb, noun in self.interactions]
         return Vocabulary(
             task=self.task,

@@ -15,17 +15,16 @@ from numpy.typing import NDArray
 from oraq_data.card import Card, load_card
 from oraq_data.errors import OraqError
 from oraq_data.files import writing
+from oraq_data.readers import locate, read_records
 from oraq_data.settings import read_yaml
 from oraq_data.vocabulary import Vocabulary
 from oraq_pipeline.cache import Cache
 from oraq_pipeline.ingest.media import Media
-from oraq_pipeline.params import Dataset, Params
+from oraq_pipeline.params import Params
+from oraq_pipeline.stages import load_stage, stage_names
+from oraq_pipeline.stages.base import Stage
 
 PARAMS = Path("params.yaml")
-TABLES = (
-    *("images", "annotations", "problems", "scenes", "neighbors"),
-    *("words", "descriptions", "prior_images", "index"),
-)
 VECTOR = pa.list_(pa.float32())
 
 Vectors = NDArray[np.float32]
@@ -53,17 +52,39 @@ class Build:
         return cls(name, params)
 
     @property
-    def settings(self) -> Dataset:
+    def settings(self) -> dict[str, Any]:
+        """The `Config` of each stage that has one, by the stage's name."""
         return self.params.datasets[self.name]
 
     @cached_property
+    def stages(self) -> dict[str, Stage]:
+        """In the order in which they run."""
+        names = stage_names(self.settings)
+        return {name: load_stage(name, self.settings.get(name)) for name in names}
+
+    @property
+    def tables(self) -> list[str]:
+        return [table for stage in self.stages.values() for table in stage.tables]
+
+    @cached_property
     def card(self) -> Card:
-        return load_card(self.settings.ingest.card, self.settings.ingest.set)
+        return load_card(self.settings["ingest"].card, self.settings["ingest"].set)
+
+    @cached_property
+    def class_count(self) -> int:
+        """How many object classes there will be. This is known before ingest has run."""
+        if self.card.objects:
+            return len(self.card.objects)
+        names = set()
+        for split in self.card.splits:
+            for record in read_records(locate(self.card, self.root, split)):
+                names |= {label.object for label in record.labels if label.object}
+        return len(names)
 
     # Paths are absolute, since Dask's workers may have been started anywhere.
     @property
     def root(self) -> Path:
-        return Path(self.settings.ingest.root).expanduser().absolute()
+        return Path(self.settings["ingest"].root).expanduser().absolute()
 
     @property
     def folder(self) -> Path:
@@ -114,3 +135,14 @@ def vector_column(vectors: Vectors) -> pa.Array:
 def vectors_of(table: pa.Table) -> Vectors:
     flat: Vectors = table["vector"].combine_chunks().flatten().to_numpy()
     return flat.reshape(len(table), -1)
+
+
+def ranked_vectors(build: Build, name: str) -> Vectors | None:
+    """[objects, n, D] from a table with up to n vectors a class. Zeros mark a gap."""
+    table = build.read(name, columns=["object_id", "rank", "vector"])
+    if not len(table):
+        return None
+    vectors, rank = vectors_of(table), table["rank"].to_numpy()
+    array = np.zeros((len(build.vocabulary.objects), rank.max(), vectors.shape[1]), np.float32)
+    array[table["object_id"].to_numpy(), rank - 1] = vectors
+    return array

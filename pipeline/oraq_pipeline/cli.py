@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from oraq_data.errors import plain_errors
+from oraq_data.errors import OraqError, plain_errors
 
 app = typer.Typer(
     help="Build a dataset's priors and shards, and look at them.",
@@ -21,9 +21,9 @@ Name = Annotated[str, typer.Argument(help="The dataset's name.")]
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(help="Where the workspace goes.")]) -> None:
     """Make a workspace, or bring Oraq's stages in its dvc.yaml up to date."""
-    from oraq_pipeline.workspace import commands as workspace
+    from oraq_pipeline.workspace import commands
 
-    workspace.init(folder)
+    commands.init(folder)
     print(f"{folder} is a workspace. In it, run `oraq-pipeline add NAME ROOT`, then `dvc repro`.")
 
 
@@ -34,6 +34,10 @@ def add(
     priors: Annotated[
         Literal["full", "doq", "light", "none"] | None,
         typer.Option(help="Which priors to build. The default is what the paper's recipe reads."),
+    ] = None,
+    plug_ins: Annotated[
+        list[str] | None,
+        typer.Option("--prior", metavar="NAME", help="Also build this prior of another package."),
     ] = None,
     card: Annotated[
         str | None, typer.Option(help="Your dataset's card, or a built-in dataset's name.")
@@ -47,9 +51,10 @@ def add(
 ) -> None:
     """Check a dataset's folder and enable it in params.yaml."""
     from oraq_data.settings import parse_assignments
-    from oraq_pipeline.workspace import commands as workspace
+    from oraq_pipeline.workspace import commands
 
-    lines = workspace.add(name, root, priors, card, parse_assignments(changes or []), skip_bad)
+    card_changes = parse_assignments(changes or [])
+    lines = commands.add(name, root, priors, plug_ins or [], card, card_changes, skip_bad)
     print(*lines, f"{name} is in params.yaml. Next: `dvc repro`.", sep="\n")
 
 
@@ -67,12 +72,10 @@ def inspect(
     from rich.console import Console
 
     from oraq_pipeline.build import Build
-    from oraq_pipeline.inspection import tables as inspection
+    from oraq_pipeline.inspection import tables
 
     build = Build.open(name)
-    shown = (
-        inspection.rows_of(build, table, where or [], limit) if table else inspection.summary(build)
-    )
+    shown = tables.rows_of(build, table, where or [], limit) if table else tables.summary(build)
     Console(width=None if sys.stdout.isatty() else 400).print(shown)
 
 
@@ -97,12 +100,16 @@ def run(stage: str, name: Name) -> None:
     """Run one stage. dvc.yaml calls this."""
     from oraq_data.files import remove_partial
     from oraq_pipeline.build import Build
-    from oraq_pipeline.stages import STAGES, survey
 
     build = Build.open(name)
+    if stage not in build.stages:
+        raise OraqError(
+            f"{name} has no stage {stage} in params.yaml. Run `oraq-pipeline init .` to bring "
+            "dvc.yaml up to date."
+        )
     for folder in ("tables", "survey", "."):
         remove_partial(build.folder / folder)
-    {"survey": survey, **STAGES}[stage].run(build)
+    build.stages[stage].run(build)
 
 
 def main() -> None:

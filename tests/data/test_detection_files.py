@@ -67,7 +67,7 @@ def centred(box):
     return [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2, *sized(box)[2:]]
 
 
-def shares(box, whole):
+def normalised(box, whole):
     return [whole * value / side for value, side in zip(box, SIZE * 2, strict=True)]
 
 
@@ -205,9 +205,9 @@ def test_ppdm_results():
 @pytest.mark.parametrize(
     ("change", "reading"),
     [
-        (lambda box: shares(box, 1), "x2, y2 from 0 to 1\\."),
-        (lambda box: shares(box, 100), "x2, y2 from 0 to 100\\."),
-        (lambda box: [shares(box, 1000)[n] for n in (1, 0, 3, 2)], "y2, x2 from 0 to 1000"),
+        (lambda box: normalised(box, 1), "x2, y2 from 0 to 1\\."),
+        (lambda box: normalised(box, 100), "x2, y2 from 0 to 100\\."),
+        (lambda box: [normalised(box, 1000)[n] for n in (1, 0, 3, 2)], "y2, x2 from 0 to 1000"),
         (sized, "x, y, width, height in pixels"),
     ],
 )
@@ -216,7 +216,7 @@ def test_boxes_in_another_form_are_refused_by_its_name(change, reading):
 
 
 def test_boxes_that_cannot_be_pixels_are_refused_though_they_fit_nothing():
-    refused(lines(with_boxes(lambda box: [0, 0.9, 0.1, 1.02])), "shares of the picture")
+    refused(lines(with_boxes(lambda box: [0, 0.9, 0.1, 1.02])), "they are normalised")
     beyond = ROW | {"human_box": [1100, 0, 1400, 50], "object_box": [0, -90, 50, 10]}
     refused(lines([*ROWS, beyond, beyond]), "4 of its 20 boxes lie mostly outside")
     assert headline(lines([*ROWS, beyond | {"score": 0.1}])) == 100
@@ -241,7 +241,9 @@ def test_boxes_are_the_files_pixels_and_without_the_files_the_labels():
 
 
 def test_oraqs_own_rows_are_never_taken_for_something_else():
-    rows = [row | {"score": 0.5} for row in with_boxes(lambda box: np.round(shares(box, 100), 3))]
+    rows = [
+        row | {"score": 0.5} for row in with_boxes(lambda box: np.round(normalised(box, 100), 3))
+    ]
     text = "".join(
         json.dumps(r, separators=",:", default=list, ensure_ascii=False) + "\n" for r in rows
     )

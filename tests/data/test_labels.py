@@ -50,10 +50,10 @@ def boxes(*each, size=(640, 480)):
 @pytest.mark.parametrize(
     ("content", "lines", "likely"),
     [
-        (pairs(human=(0.1, 0.1, 0.5, 0.9)), {}, "from 0 to 1"),
-        (pairs(thing=(0.7, 0.6, 0.2, 0.2)), {}, "from 0 to 1"),
+        (pairs(human_box=(0.1, 0.1, 0.5, 0.9)), {}, "from 0 to 1"),
+        (pairs(object_box=(0.7, 0.6, 0.2, 0.2)), {}, "from 0 to 1"),
         (boxes([0.8, 0.5, 0.4, 0.9]), {"format": "coco"}, "from 0 to 1"),
-        (pairs(2, thing=(40, 9, 20, 20)) + pairs(8)[2:], {}, "x, y, width, height"),
+        (pairs(2, object_box=(40, 9, 20, 20)) + pairs(8)[2:], {}, "x, y, width, height"),
         (swapped(), {}, "subject and object are swapped"),
         (pairs(), {"objects": ["cup", "ball", "person"]}, "the card's ids"),
         (pairs(), {"combinations": {"cup": ["drink from"]}}, "too narrow"),

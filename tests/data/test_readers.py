@@ -64,7 +64,7 @@ def test_cards_hold_the_validity_matrices(name, file, test_data):
         ({"combinations.ball": ["eat"]}, "ball: eat"),
         ({"select": "all"}, "only the visor format reads it"),
         ({"splits.test.format": "coco"}, "coco format is not for the hoi task"),
-        ({"splits.test.extra": "a.json"}, "no other format reads it"),
+        ({"splits.test.extra": "a.json"}, "does not read `extra`"),
         ({"protocol": "vcoco"}, "needs test in the vcoco format"),
         ({"zero_shot": "nope"}, "zero_shot is one of"),
     ],

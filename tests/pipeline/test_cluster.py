@@ -13,7 +13,6 @@ from oraq_pipeline import cluster
 from oraq_pipeline.cluster import run_tasks
 from oraq_pipeline.models import clip
 from oraq_pipeline.params import Clip, Cluster
-from oraq_pipeline.stages import prior_images, scenes
 from support import configure, run_stages
 
 
@@ -89,8 +88,8 @@ def test_a_full_gpu_is_not_taken_for_a_lost_connection(monkeypatch):
         run_tasks(full, [[1]], "Scenes", Cluster(workers=0))
 
 
-@pytest.mark.parametrize("stage", [scenes, prior_images])
-def test_a_gpu_gets_one_worker(here, monkeypatch, stage):
+@pytest.mark.parametrize("name", ["scenes", "prior_images"])
+def test_a_gpu_gets_one_worker(here, monkeypatch, name):
     def stop(task, batches, title, settings, at_most=cluster.MAX_LOCAL_WORKERS):
         raise InterruptedError(at_most)
 
@@ -98,6 +97,6 @@ def test_a_gpu_gets_one_worker(here, monkeypatch, stage):
     build = run_stages("ingest")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    monkeypatch.setattr(stage, "run_tasks", stop)
+    monkeypatch.setattr(f"oraq_pipeline.stages.{name}.run_tasks", stop)
     with pytest.raises(InterruptedError, match=r"^2$"):
-        stage.run(build)
+        build.stages[name].run(build)

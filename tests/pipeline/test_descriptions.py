@@ -8,13 +8,12 @@ import threading
 from pathlib import Path
 
 import numpy as np
-import openai.types.shared.chat_model
 import pytest
 
 from oraq_data.errors import OraqError
 from oraq_pipeline.build import vectors_of
 from oraq_pipeline.models import chat
-from oraq_pipeline.params import DEFAULT_LANGUAGE_MODELS
+from oraq_pipeline.stages.descriptions import DEFAULT_MODELS
 from support import Handler, configure, free_port, listens, run_stages, serving, spawn, wait_for
 
 KEY = "sk-test-0123456789"
@@ -210,16 +209,6 @@ def test_a_missing_key_stops_the_build_before_ingest(here):
     assert not Path("data/small/tables").exists()
 
 
-def test_the_default_model_is_not_due_to_be_shut_down():
-    known, _, deprecated = (
-        Path(openai.types.shared.chat_model.__file__).read_text().partition("Deprecated values")
-    )
-    name = f'"{DEFAULT_LANGUAGE_MODELS["openai"]}"'
-    assert name in known
-    assert "shutdown" in deprecated
-    assert name not in deprecated
-
-
 def one_class(**descriptions):
     build = configure("demo-active", descriptions={"count": 2, **descriptions})
     run_stages("ingest")
@@ -232,7 +221,7 @@ def one_class(**descriptions):
 
 
 def test_a_real_compatible_server(here):
-    port, model = free_port(), DEFAULT_LANGUAGE_MODELS["local"]
+    port, model = free_port(), DEFAULT_MODELS["local"]
     server = spawn(
         "transformers", "serve", model, "--host", "127.0.0.1", "--port", port, "--default-seed", 0
     )

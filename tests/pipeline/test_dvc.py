@@ -25,9 +25,7 @@ from oraq_data.settings import overlay
 from oraq_pipeline.build import Build
 from oraq_pipeline.cluster import run_tasks
 from oraq_pipeline.params import Cluster
-from oraq_pipeline.workspace import commands as workspace
 from support import (
-    REPOSITORY,
     TINY,
     free_port,
     log_of,
@@ -190,7 +188,9 @@ def test_an_existing_cluster_survives_a_workers_death(built, tmp_path):
 
             def at_scene_features():
                 busy.extend(
-                    w for w, keys in client.processing().items() if any("places" in k for k in keys)
+                    w
+                    for w, keys in client.processing().items()
+                    if any("places365" in k for k in keys)
                 )
                 return busy or dvc.poll() is not None
 
@@ -276,8 +276,3 @@ def test_mistakes_get_one_message_without_a_traceback(here):
         assert output.startswith("error: ")
         assert all(part in output for part in parts), output
     assert Path("params.yaml").read_text() == before
-
-
-@pytest.mark.parametrize("path", ["dvc.yaml", "train/main.py"])
-def test_the_checkout_is_a_workspace_like_any_other(path):
-    assert (REPOSITORY / path).read_bytes() == (workspace.TEMPLATES / Path(path).name).read_bytes()

@@ -13,22 +13,23 @@ import downloads
 from oraq.data.dataset import Dataset
 from oraq.data.layout import carry_labels, whole
 from oraq_data.errors import OraqError
+from oraq_data.pictures.frames import probe_frames
 from oraq_data.pictures.images import decode_image
 from oraq_data.readers import locate, read_records
-from oraq_data.readers.fitting import probe_frames
 from oraq_data.records import NOWHERE
 from oraq_data.scoring.truth import Truth
 from oraq_data.synthetic.scenes import draw_scene
-from oraq_pipeline.stages import shards, survey
+from oraq_pipeline.stages import shards
+from oraq_pipeline.stages.words import Words
 from stand_in import invent_hico
 from support import configure, oraq_pipeline, run_stages, write_json, write_picture
 
-HUMAN, THING = (4, 4, 20, 44), (40, 8, 64, 24)
+HUMAN, OBJECT = (4, 4, 20, 44), (40, 8, 64, 24)
 
 
 def picture():
     pixels = np.full((48, 64), 40, dtype=np.uint8)
-    pixels[THING[1] : THING[3], THING[0] : THING[2]] = 200
+    pixels[OBJECT[1] : OBJECT[3], OBJECT[0] : OBJECT[2]] = 200
     return Image.fromarray(pixels)
 
 
@@ -56,8 +57,8 @@ def images(here):
     return here / "download/images"
 
 
-def record(name, thing=THING):
-    return downloads.pair_record(name, human=HUMAN, thing=thing)
+def record(name, object_box=OBJECT):
+    return downloads.pair_record(name, human_box=HUMAN, object_box=object_box)
 
 
 def test_untidy_images_come_out_clean(images):
@@ -89,8 +90,8 @@ def test_untidy_images_come_out_clean(images):
         save(images / name)
     (images / "Thumbs.db").write_bytes(b"stray")
     records = [record(name) for name in savers]
-    records[-1] = record("one-past.jpg", thing=(40, 8, 65, 24))
-    records[1] = record("grey.jpg", thing=(40, 8, 64.3, 24))
+    records[-1] = record("one-past.jpg", object_box=(40, 8, 65, 24))
+    records[1] = record("grey.jpg", object_box=(40, 8, 64.3, 24))
     records[0]["hoi_annotation"] = [{"subject_id": "0", "object_id": "1", "category_id": "1\n"}]
     download(records)
     build = run_stages()
@@ -101,7 +102,7 @@ def test_untidy_images_come_out_clean(images):
         pixels = np.asarray(decode_image(content, apply_exif=dataset.apply_exif[image]), dtype=int)
         assert np.abs(pixels - np.asarray(picture())[..., None]).mean() < 2, dataset.names[image]
         assert carry_labels(whole(dataset, image), dataset.labels).boxes.round(3).tolist() == [
-            [list(HUMAN), list(THING)]
+            [list(HUMAN), list(OBJECT)]
         ]
     noted = {(row["image"], row["kind"]) for row in build.read("problems").to_pylist()}
     assert noted == {
@@ -123,7 +124,7 @@ def test_all_faults_are_named_at_once_and_skipped_only_on_request(images, capsys
     ]
     records[-1]["hoi_annotation"][0]["subject_id"] = 5
     records += [
-        record("far.jpg", thing=(400, 8, 640, 24)),
+        record("far.jpg", object_box=(400, 8, 640, 24)),
         record("size.jpg") | {"width": 48, "height": 64},
     ]
     download(records)
@@ -185,7 +186,7 @@ def test_zero_shot_hides_the_unseen_from_training_alone(here):
 
 def test_the_survey_notices_media_labels_and_versions(images, monkeypatch):
     def surveyed():
-        survey.run(build)
+        run_stages("survey")
         return {path.stem: path.read_text() for path in Path("data/small/survey").iterdir()}
 
     def changed_by(action):
@@ -194,16 +195,14 @@ def test_the_survey_notices_media_labels_and_versions(images, monkeypatch):
         return [name for name, text in surveyed().items() if text != before[name]]
 
     picture().save(images / "a.jpg")
-    build = download([record("a.jpg")])
+    download([record("a.jpg")])
     assert changed_by(lambda: (images / ".DS_Store").write_text("")) == []
     assert changed_by(lambda: picture().rotate(180).save(images / "a.jpg")) == ["ingest"]
     assert changed_by(lambda: picture().save(images / "a.photo", "JPEG")) == ["ingest"]
     assert changed_by(lambda: (images / "dvc.lock").write_text("stages:")) == []
     assert changed_by(lambda: [(images / name).symlink_to(images) for name in "xy"]) == []
     assert changed_by(lambda: Path("download/test.json").write_text(json.dumps([]))) == ["ingest"]
-    assert changed_by(lambda: monkeypatch.setattr(survey.STAGES["words"], "VERSION", -1)) == [
-        "words"
-    ]
+    assert changed_by(lambda: monkeypatch.setattr(Words, "version", -1)) == ["words"]
 
 
 def scenes(images, *names):

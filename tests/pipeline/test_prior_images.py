@@ -198,6 +198,6 @@ def test_a_gpu_never_gets_float16(tiny_pipeline, monkeypatch, has_bf16, dtype):
     from diffusers import DiffusionPipeline
 
     monkeypatch.setattr(device, "device", lambda: torch.device("cuda"))
-    monkeypatch.setattr(device, "has_bf16", lambda _: has_bf16)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (8 if has_bf16 else 7, 0))
     monkeypatch.setattr(DiffusionPipeline, "to", lambda pipeline, _: pipeline)
     assert diffusion._load.__wrapped__(str(tiny_pipeline)).unet.dtype == dtype

@@ -50,7 +50,9 @@ def test_the_report_in_a_browser(tmp_path):
     oraq_pipeline("report", "small")
     (page := tmp_path / "alone.html").write_text(Path("data/small/report.html").read_text() + PROBE)
     quiet = "gpu", "quic", "background-networking", "component-update", "sync"
-    flags = [f"--disable-{name}" for name in quiet] + ["--no-sandbox"] * (os.geteuid() == 0)
+    flags = [f"--disable-{name}" for name in quiet]
+    if os.geteuid() == 0:
+        flags.append("--no-sandbox")
     flags += [
         "--headless",
         "--no-first-run",

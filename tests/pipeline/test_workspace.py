@@ -15,11 +15,11 @@ from dvc.repo import Repo
 from oraq_data.errors import OraqError
 from oraq_data.formats.manifest import Manifest
 from oraq_pipeline.build import read_params
-from oraq_pipeline.workspace import commands as workspace
+from oraq_pipeline.workspace import dvc_file
 from oraq_pipeline.workspace.yaml_edit import values_of
-from support import configure, oraq_pipeline, run_stages, write_picture
+from support import REPOSITORY, configure, oraq_pipeline, run, run_stages, write_picture
 
-TEMPLATE = (workspace.TEMPLATES / "dvc.yaml").read_text()
+TEMPLATE = dvc_file.generated({})
 
 
 def add(name, root, train=3, *options):
@@ -32,6 +32,26 @@ def add(name, root, train=3, *options):
 @pytest.fixture
 def fresh(here):
     oraq_pipeline("init", ".")
+
+
+def test_the_checkout_is_a_workspace_like_any_other(fresh):
+    for path in ("dvc.yaml", "train/main.py", "manifests/README.md"):
+        assert (REPOSITORY / path).read_text() == Path(path).read_text()
+    for name in ("demo", "demo-active"):
+        oraq_pipeline("add", name, f"data/{name}/download", "--set", "drawn={train: 2, test: 2}")
+    params = values_of(Path("params.yaml").read_text())
+    for sections in params["datasets"].values():
+        del sections["ingest"]["set"]
+    assert values_of((REPOSITORY / "params.yaml").read_text()) == params
+
+
+def test_git_keeps_the_manifests_folder_but_no_manifest(fresh):
+    assert set(Path(".gitignore").read_text().split()) <= set(
+        (REPOSITORY / ".gitignore").read_text().split()
+    )
+    Path("manifests/small.json").write_text("{}")
+    untracked = run("git", "ls-files", "--others", "--exclude-standard", "manifests")
+    assert untracked.split() == ["manifests/README.md"]
 
 
 def a_tar(member):
@@ -216,7 +236,7 @@ def test_names_that_yaml_could_misread(fresh):
     names = ["no", "null", "007", "2024-01-01", "True", "0o7", "0x1F", "1_000"]
     for name in names:
         add(name, name)
-    assert {n: d.ingest.root for n, d in read_params().datasets.items()} == {n: n for n in names}
+    assert {n: d["ingest"].root for n, d in read_params().datasets.items()} == {n: n for n in names}
     with Repo() as repo:
         commands = {stage.cmd for stage in repo.index.stages}
     assert {f"oraq-pipeline run manifest {name}" for name in names} <= commands

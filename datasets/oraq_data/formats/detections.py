@@ -43,11 +43,12 @@ class Detections:
     @classmethod
     def from_rows(cls, rows: Sequence[tuple[Any, ...]]) -> Self:
         """From tuples in the order of the fields."""
-        image, human, thing, noun, verb, score = zip(*rows, strict=True) if rows else [()] * 6
+        columns = [[row[position] for row in rows] for position in range(len(fields(cls)))]
+        image, human_box, object_box, noun, verb, score = columns
         return cls(
             np.array(image, dtype=np.int32),
-            np.array(human, dtype=np.float64).reshape(-1, 4),
-            np.array(thing, dtype=np.float64).reshape(-1, 4),
+            np.array(human_box, dtype=np.float64).reshape(-1, 4),
+            np.array(object_box, dtype=np.float64).reshape(-1, 4),
             np.array(noun, dtype=np.int32),
             np.array(verb, dtype=np.int32),
             np.array(score, dtype=np.float64),

@@ -1,5 +1,6 @@
 """Detections as JSON Lines, the form in which they pass to and from other programs."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ def named(found: Detections, images: Sequence[str], vocabulary: Vocabulary) -> l
     objects, verbs = [*vocabulary.objects, None], [*vocabulary.verbs, None]
 
     def boxes(column: NDArray[np.floating]) -> list[Any]:
-        return [None if box[0] != box[0] else tuple(box) for box in column.tolist()]
+        return [None if math.isnan(box[0]) else tuple(box) for box in column.tolist()]
 
     return [
         Detection(

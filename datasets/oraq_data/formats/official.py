@@ -120,8 +120,8 @@ def _write_matlab(
     numbers = [_number(name) for name in images]
     # The scorer wants all 9,658 test images in order, whichever of them the labels list.
     columns = {number: column for column, number in enumerate(HICO_TEST_NUMBERS)}
-    if strangers := set(numbers) - columns.keys():
-        raise OraqError(f"HICO-DET's test split has no image number {min(strangers)}.")
+    if unknown := set(numbers) - columns.keys():
+        raise OraqError(f"HICO-DET's test split has no image number {min(unknown)}.")
     column = np.array([columns[number] for number in numbers])[found.image]
     values = np.column_stack([found.human_box, found.object_box, found.score]).astype(np.float64)
     for noun, path in enumerate(paths):

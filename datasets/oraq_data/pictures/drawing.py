@@ -1,5 +1,6 @@
 """Boxes and captions on pictures, for previews, reports and predictions."""
 
+import math
 from collections.abc import Sequence
 
 from PIL import Image, ImageDraw
@@ -59,7 +60,8 @@ def contact_sheet(pictures: Sequence[Image.Image], columns: int = 4) -> Image.Im
     width = max(picture.width for picture in pictures) + 6
     height = max(picture.height for picture in pictures) + 6
     columns = min(columns, len(pictures))
-    sheet = Image.new("RGB", (columns * width, -(-len(pictures) // columns) * height), "white")
+    rows = math.ceil(len(pictures) / columns)
+    sheet = Image.new("RGB", (columns * width, rows * height), "white")
     for number, picture in enumerate(pictures):
         sheet.paste(picture, (number % columns * width + 3, number // columns * height + 3))
     return sheet

@@ -45,7 +45,8 @@ def _frame(record: Record, header: Header, displayed: bool) -> Frame:
 def _by_boxes(record: Record, header: Header) -> str | None:
     def holds(frame: Frame) -> bool:
         # A box that was drawn a little past the edge must not turn the picture.
-        right, bottom = (side + max(SLACK, 0.03 * side) for side in frame[:2])
+        right = frame.width + max(SLACK, 0.03 * frame.width)
+        bottom = frame.height + max(SLACK, 0.03 * frame.height)
         return all(box[2] <= right and box[3] <= bottom for box in record.boxes)
 
     return _the_one(holds(_frame(record, header, True)), holds(_frame(record, header, False)))
@@ -54,7 +55,9 @@ def _by_boxes(record: Record, header: Header) -> str | None:
 def _by_size(record: Record, header: Header) -> str | None:
     if not record.size:
         return None
-    return _the_one(*(same_shape(record.size, s) for s in (header.displayed_size, header.size)))
+    return _the_one(
+        same_shape(record.size, header.displayed_size), same_shape(record.size, header.size)
+    )
 
 
 def _the_one(displayed: bool, stored: bool) -> str | None:

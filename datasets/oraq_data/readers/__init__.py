@@ -1,31 +1,24 @@
 """Readers turn a download, as it comes, into records.
 
-A new format is a file, a line here, and a line in the card's FORMATS.
+A new built-in format is a file here, and a line in the card's READERS. Another package's is an
+entry point.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
+from oraq_data.card import READERS
 from oraq_data.errors import OraqError
-from oraq_data.readers import coco, doh, ego4d, faults, hico, pairs, vcoco, visor
+from oraq_data.readers import faults
+from oraq_data.readers.base import Reader
 from oraq_data.readers.layouts import locate
 from oraq_data.readers.problems import check_formats, check_problems
 from oraq_data.readers.split import SplitFiles
-from oraq_data.records import Record
+from oraq_data.readers.values import listed_class
+from oraq_data.records import Label, Record, into_pairs
 
-__all__ = ["check_formats", "check_problems", "locate", "read_records"]
-
-READERS: dict[str, Callable[[SplitFiles, Path], Iterable[Record]]] = {
-    "pairs": pairs.read,
-    "hico-mat": hico.read_mat,
-    "hico-upt": hico.read_upt,
-    "vcoco": vcoco.read,
-    "coco": coco.read,
-    "ego4d": ego4d.read,
-    "visor": visor.read,
-    "100doh": doh.read,
-}
+__all__ = ["Reader", "SplitFiles", "check_formats", "check_problems", "locate", "read_records"]
 
 
 def read_records(files: SplitFiles) -> list[Record]:
@@ -34,10 +27,12 @@ def read_records(files: SplitFiles) -> list[Record]:
     Training loses a record that cannot be read whole. A scored split keeps it, with the labels that
     can be read, so that a fault never shrinks the truth.
     """
+    reader = files.source.reader()
+    is_plug_in = files.source.format not in READERS.built_in
     listed: dict[str, tuple[Record, Path]] = {}
     for path in files.labels:
         files.reading = path
-        for record in READERS[files.source.format](files, path):
+        for record in reader.read(files, path):
             first, its_file = listed.setdefault(record.name, (record, path))
             if its_file != path:
                 raise OraqError(
@@ -45,6 +40,9 @@ def read_records(files: SplitFiles) -> list[Record]:
                     f"split. Make the card's `labels` for {files.name} match only one of them."
                 )
             with files.entry(record):
+                if is_plug_in:
+                    labels = files.each(record.labels, partial(_checked_label, files))
+                    record.labels = into_pairs(labels) if reader.task == "hoi" else labels
                 _check_interactions(files, record)
                 if first is not record:
                     files.fault("it is listed twice", faults.REPEATED)
@@ -61,6 +59,25 @@ def read_records(files: SplitFiles) -> list[Record]:
         return list(files.records)
     unreadable = {p.image for p in files.problems if p.fatal and not p.readable}
     return [record for record in files.records if record.name not in unreadable]
+
+
+def _checked_label(files: SplitFiles, label: Label) -> Label:
+    """A plug-in's label, as the built-in readers make theirs: whole, and in the card's spelling."""
+    card = files.card
+    if card.task == "active":
+        if not label.object_box or label.human_box or label.verbs:
+            raise ValueError("an active object has an object box, and no human box or verb")
+    elif not (label.human_box and label.verbs):
+        raise ValueError("an interaction needs a human box and a verb")
+    elif bool(label.object_box) != (label.object is not None):
+        raise ValueError("an interaction's object needs both a box and a class")
+    elif not label.object_box and not card.optional_object:
+        raise faults.Fault("it has no object, but the card needs one", faults.NO_OBJECT)
+    noun = label.object
+    if noun is not None and card.objects:
+        noun = listed_class(card.object_list, noun)
+    verbs = tuple(listed_class(card.verb_list, verb) for verb in label.verbs)
+    return label._replace(object=noun, verbs=verbs)
 
 
 def _check_interactions(files: SplitFiles, record: Record) -> None:

@@ -21,15 +21,12 @@ def other_box_format(split: SplitFiles) -> str | None:
     if split.card.published or len(labelled) < 3:
         return None
     sample = labelled[:: math.ceil(len(labelled) / SAMPLE)]
-    rows = [
-        (number, *box, *size)
-        for number, (record, probe) in enumerate(
-            zip(sample, probe_frames(split, sample), strict=True)
-        )
-        if (size := probe[0][:2] if probe else record.size)
-        for box in record.boxes
-        if box != NOWHERE
-    ]
+    rows = []
+    probes = probe_frames(split, sample)
+    for number, (record, probe) in enumerate(zip(sample, probes, strict=True)):
+        size = probe[0][:2] if probe else record.size
+        if size:
+            rows += [(number, *box, *size) for box in record.boxes if box != NOWHERE]
     if not rows:
         return None
     numbers, boxes, sizes = np.split(np.array(rows, dtype=np.float64), [1, 5], axis=1)

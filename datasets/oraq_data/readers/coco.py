@@ -8,6 +8,7 @@ from typing import Any
 
 from oraq_data.card import Card
 from oraq_data.errors import OraqError
+from oraq_data.readers.base import Reader
 from oraq_data.readers.faults import CLASSES, MALFORMED, Fault
 from oraq_data.readers.split import SplitFiles
 from oraq_data.readers.values import id_or_name, stated_size, text, whole_number
@@ -66,35 +67,41 @@ def _image_id(value: Any) -> str:
     return str(whole_number(value, "an image's id"))
 
 
-def read(files: SplitFiles, path: Path) -> Iterator[Record]:
-    content = files.load(path, "images", "annotations")
-    # It states the stored size, but its annotators see photographs as a browser displays them.
-    if isinstance(info := content.get("info"), dict) and info.get("contributor") == "Label Studio":
-        files.tool_frame = "displayed"
-    label = partial(_label, files, Categories(files.card, path, content))
-    boxes: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    for number, annotation in enumerate(content["annotations"], start=1):
-        with files.entry(f"annotation {number}"):
-            boxes[_image_id(annotation["image_id"])].append(annotation)
+class CocoReader(Reader):
+    task = "active"
 
-    listed = set()
-    for number, image in enumerate(content["images"], start=1):
-        with files.entry(f"image {number}"):
-            record = files.record(image["file_name"])
-            with files.entry(record):
-                record.size = stated_size(image)
-            with files.entry(record):
-                image_id = _image_id(image["id"])
-                if image_id in listed:
-                    raise ValueError(f"another image has its id, {image_id}")
-                listed.add(image_id)
-                record.id, record.labels = image_id, files.each(boxes.get(image_id), label)
-            yield record
-    # A split is often made by shortening the list of images alone, which spoils no other record.
-    likely = "" if listed & boxes.keys() else "No annotation's image_id is the id of an image."
-    for image_id in sorted(boxes.keys() - listed):
-        with files.entry(f"image id {image_id}"):
-            files.fault("annotations point to it, but it is not among the images", likely)
+    def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
+        content = files.load(path, "images", "annotations")
+        # It states the stored size, but its annotators see photographs as a browser displays them.
+        if (
+            isinstance(info := content.get("info"), dict)
+            and info.get("contributor") == "Label Studio"
+        ):
+            files.tool_frame = "displayed"
+        label = partial(_label, files, Categories(files.card, path, content))
+        boxes: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        for number, annotation in enumerate(content["annotations"], start=1):
+            with files.entry(f"annotation {number}"):
+                boxes[_image_id(annotation["image_id"])].append(annotation)
+
+        listed = set()
+        for number, image in enumerate(content["images"], start=1):
+            with files.entry(f"image {number}"):
+                record = files.record(image["file_name"])
+                with files.entry(record):
+                    record.size = stated_size(image)
+                with files.entry(record):
+                    image_id = _image_id(image["id"])
+                    if image_id in listed:
+                        raise ValueError(f"another image has its id, {image_id}")
+                    listed.add(image_id)
+                    record.id, record.labels = image_id, files.each(boxes.get(image_id), label)
+                yield record
+        # A split is often made by shortening the list of images alone, which spoils no record.
+        likely = "" if listed & boxes.keys() else "No annotation's image_id is the id of an image."
+        for image_id in sorted(boxes.keys() - listed):
+            with files.entry(f"image id {image_id}"):
+                files.fault("annotations point to it, but it is not among the images", likely)
 
 
 def _label(files: SplitFiles, categories: Categories, annotation: dict[str, Any]) -> Label:

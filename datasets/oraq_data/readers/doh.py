@@ -7,24 +7,28 @@ from typing import Any
 
 from oraq_data.errors import OraqError
 from oraq_data.files import read_json
+from oraq_data.readers.base import Reader
 from oraq_data.readers.split import SplitFiles
 from oraq_data.readers.values import stated_size
 from oraq_data.records import Label, Record
 
 
-def read(files: SplitFiles, path: Path) -> Iterator[Record]:
-    frames = read_json(path)
-    if not isinstance(frames, dict):
-        raise OraqError(f"{path} is not 100doh: it should map file names to hands.")
-    for number, (name, hands) in enumerate(frames.items(), start=1):
-        with files.entry(f"image {number}"):
-            record = files.record(name)
-            with files.entry(record):
-                record.labels = files.each(hands, partial(_held, files))
-                if files.card.merge_duplicates:
-                    record.labels = list(dict.fromkeys(record.labels))
-                record.size = stated_size(hands[0]) if hands else None
-            yield record
+class DohReader(Reader):
+    task = "active"
+
+    def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
+        frames = read_json(path)
+        if not isinstance(frames, dict):
+            raise OraqError(f"{path} is not 100doh: it should map file names to hands.")
+        for number, (name, hands) in enumerate(frames.items(), start=1):
+            with files.entry(f"image {number}"):
+                record = files.record(name)
+                with files.entry(record):
+                    record.labels = files.each(hands, partial(_held, files))
+                    if files.card.merge_duplicates:
+                        record.labels = list(dict.fromkeys(record.labels))
+                    record.size = stated_size(hands[0]) if hands else None
+                yield record
 
 
 def _held(files: SplitFiles, hand: dict[str, Any]) -> Label | None:

@@ -6,28 +6,34 @@ from pathlib import Path
 from typing import Any
 
 from oraq_data.pictures.containers import existing_file
+from oraq_data.readers.base import Reader
 from oraq_data.readers.split import SplitFiles
 from oraq_data.readers.values import class_name, stated_size, text, whole_number
 from oraq_data.records import Label, Record
 
 
-def read(files: SplitFiles, path: Path) -> Iterator[Record]:
-    # Clips overlap, so a frame can recur: it becomes one record with each distinct box.
-    records: dict[str, Record] = {}
-    for number, clip in enumerate(files.load(path, "clips")["clips"], start=1):
-        with files.entry(f"clip {number}"):
-            video = text(clip["video_uid"], "video_uid")
-            place, counter = _footage(files, video, clip.get("clip_uid"))
-            for frame in filter(None, (clip.get(f"{kind}_frame") for kind in files.card.frames)):
-                # The name is the same whichever download holds the frame.
-                name = f"{video}/{_position(frame, 'frame_number')}.jpg"
-                fresh = Record(name, place, frame=_position(frame, counter))
-                record = records.setdefault(name, fresh)
-                with files.entry(record):
-                    labels = files.each(frame.get("bbox"), partial(_label, files))
-                    record.labels = list(dict.fromkeys(record.labels + labels))
-                    record.size = record.size or stated_size(frame)
-    yield from records.values()
+class Ego4dReader(Reader):
+    task = "active"
+
+    def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
+        # Clips overlap, so a frame can recur: it becomes one record with each distinct box.
+        records: dict[str, Record] = {}
+        for number, clip in enumerate(files.load(path, "clips")["clips"], start=1):
+            with files.entry(f"clip {number}"):
+                video = text(clip["video_uid"], "video_uid")
+                video_path, counter = _footage(files, video, clip.get("clip_uid"))
+                for frame in filter(
+                    None, (clip.get(f"{kind}_frame") for kind in files.card.frames)
+                ):
+                    # The name is the same whichever download holds the frame.
+                    name = f"{video}/{_position(frame, 'frame_number')}.jpg"
+                    fresh = Record(name, video_path, frame=_position(frame, counter))
+                    record = records.setdefault(name, fresh)
+                    with files.entry(record):
+                        labels = files.each(frame.get("bbox"), partial(_label, files))
+                        record.labels = list(dict.fromkeys(record.labels + labels))
+                        record.size = record.size or stated_size(frame)
+        yield from records.values()
 
 
 def _footage(files: SplitFiles, video: str, clip: Any) -> tuple[str, str]:
@@ -35,10 +41,10 @@ def _footage(files: SplitFiles, video: str, clip: Any) -> tuple[str, str]:
     for folder in files.folders.all:
         is_clips = folder.name == "clips"
         name = f"{clip if is_clips else video}.mp4"
-        place = files.path(name, folder)
+        video_path = files.path(name, folder)
         if existing_file(folder, name):
-            return place, "clip_frame_number" if is_clips else "frame_number"
-    is_clips = files.images.name == "clips"
+            return video_path, "clip_frame_number" if is_clips else "frame_number"
+    is_clips = files.folders.first.name == "clips"
     return files.path(f"{clip if is_clips else video}.mp4"), "frame_number"
 
 

@@ -1,6 +1,6 @@
 """What can be wrong with a label, and what it means when most of a file's records fail alike."""
 
-SHARES = (
+NORMALISED = (
     "The boxes seem to run from 0 to 1, as YOLO's do. Write them in pixels: x1, y1, x2, y2 for "
     "pairs, and left, top, width, height for coco."
 )

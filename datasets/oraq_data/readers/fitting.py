@@ -1,12 +1,10 @@
 """Fitting a record's labels to its picture. Whatever is repaired or dropped is noted."""
 
-from oraq_data.pictures.frames import SLACK, Frame, probe_frames, same_shape
+from oraq_data.pictures.frames import SLACK, Frame, same_shape
 from oraq_data.pictures.images import Header
 from oraq_data.readers.faults import OTHER_SHAPE, OUTSIDE
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import NOWHERE, Box, Label, Record
-
-__all__ = ["Frame", "fit_labels", "hide_unseen", "note_frame", "probe_frames"]
 
 ROUNDING = 0.5  # pixels past the edge, which are nobody's mistake
 

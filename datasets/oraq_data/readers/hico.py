@@ -9,9 +9,10 @@ import numpy as np
 
 from oraq_data.card import Card, ClassList
 from oraq_data.errors import OraqError
+from oraq_data.readers.base import Reader
 from oraq_data.readers.faults import CLASSES, Fault
 from oraq_data.readers.split import SplitFiles
-from oraq_data.readers.values import class_name, stated_size, whole_number
+from oraq_data.readers.values import listed_class, stated_size, whole_number
 from oraq_data.records import Label, Record, into_pairs
 
 
@@ -56,63 +57,72 @@ def _named(classes: ClassList, names: list[str], value: Any) -> str:
     position = whole_number(value, f"the {classes.kind}")
     if not 0 <= position < len(names):
         raise Fault(f"there is no {classes.kind} number {position}, counted from 0", CLASSES)
-    return classes.find(names[position]) or class_name(classes, names[position])
+    return listed_class(classes, names[position])
 
 
-def read_upt(files: SplitFiles, path: Path) -> Iterator[Record]:
-    content = files.load(path, "filenames", "annotation")
-    try:
-        classes = UptClasses(files.card, content)
-    except (TypeError, ValueError) as error:
-        raise OraqError(f"{path} has a `correspondence` that is not UPT's: {error}") from None
+class UptReader(Reader):
+    task = "hoi"
 
-    def relation(entry: dict[str, Any], row: int) -> Label:
-        verb, noun = classes.of(entry, row)
-        human, thing = (files.box(entry[key][row]) for key in ("boxes_h", "boxes_o"))
-        return Label(human, thing, noun, (verb,))
+    def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
+        content = files.load(path, "filenames", "annotation")
+        try:
+            classes = UptClasses(files.card, content)
+        except (TypeError, ValueError) as error:
+            raise OraqError(f"{path} has a `correspondence` that is not UPT's: {error}") from None
 
-    for position, name in enumerate(content["filenames"]):
-        with files.entry(f"record {position + 1}"):
-            record = files.record(name)
-            with files.entry(record):
-                entry = content["annotation"][position]
-                columns = "boxes_h", "boxes_o", "hoi", "verb", "object"
-                lengths = {len(entry[key]) for key in columns if key in entry} or {1}
-                rows = range(max(lengths))
-                record.labels = into_pairs(files.each(rows, partial(relation, entry)))
-                # HICO-DET's three downloads must give one result, and only this one has sizes.
-                if content.get("size") and not files.card.published:
-                    width, height = content["size"][position]
-                    record.size = stated_size({"width": width, "height": height})
-            yield record
+        def relation(entry: dict[str, Any], row: int) -> Label:
+            verb, noun = classes.of(entry, row)
+            human_box = files.box(entry["boxes_h"][row])
+            object_box = files.box(entry["boxes_o"][row])
+            return Label(human_box, object_box, noun, (verb,))
+
+        for position, name in enumerate(content["filenames"]):
+            with files.entry(f"record {position + 1}"):
+                record = files.record(name)
+                with files.entry(record):
+                    entry = content["annotation"][position]
+                    columns = "boxes_h", "boxes_o", "hoi", "verb", "object"
+                    lengths = {len(entry[key]) for key in columns if key in entry} or {1}
+                    rows = range(max(lengths))
+                    record.labels = into_pairs(files.each(rows, partial(relation, entry)))
+                    # HICO-DET's three downloads must give one result, and only this one has sizes.
+                    if content.get("size") and not files.card.published:
+                        width, height = content["size"][position]
+                        record.size = stated_size({"width": width, "height": height})
+                yield record
 
 
-def read_mat(files: SplitFiles, path: Path) -> Iterator[Record]:
-    from scipy.io.matlab import MatReadError, loadmat
+class MatReader(Reader):
+    task = "hoi"
 
-    def relation(connection: tuple[Any, Any, Any]) -> Label:
-        hoi, human, thing = connection
-        verb, noun = _interaction(files.card, int(hoi["id"].item()))
-        human_box = files.box(_corners(hoi["bboxhuman"], human))
-        return Label(human_box, files.box(_corners(hoi["bboxobject"], thing)), noun, (verb,))
+    def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
+        from scipy.io.matlab import MatReadError, loadmat
 
-    key = f"bbox_{files.name}"
-    try:
-        images = loadmat(path, variable_names=[key])[key]
-    except (MatReadError, ValueError, KeyError) as error:
-        raise OraqError(f"{path} is not HICO-DET's anno_bbox.mat: {error!r}") from None
-    for number, image in enumerate(images.ravel(), start=1):
-        with files.entry(f"record {number}"):
-            record = files.record(image["filename"].item())
-            with files.entry(record):
-                connections = [
-                    (hoi, human, thing)
-                    for hoi in image["hoi"].ravel()
-                    if not hoi["invis"].item()
-                    for human, thing in hoi["connection"]
-                ]
-                record.labels = into_pairs(files.each(connections, relation))
-            yield record
+        def relation(connection: tuple[Any, Any, Any]) -> Label:
+            hoi, human_number, object_number = connection
+            verb, noun = _interaction(files.card, int(hoi["id"].item()))
+            human_box = files.box(_corners(hoi["bboxhuman"], human_number))
+            return Label(
+                human_box, files.box(_corners(hoi["bboxobject"], object_number)), noun, (verb,)
+            )
+
+        key = f"bbox_{files.name}"
+        try:
+            images = loadmat(path, variable_names=[key])[key]
+        except (MatReadError, ValueError, KeyError) as error:
+            raise OraqError(f"{path} is not HICO-DET's anno_bbox.mat: {error!r}") from None
+        for number, image in enumerate(images.ravel(), start=1):
+            with files.entry(f"record {number}"):
+                record = files.record(image["filename"].item())
+                with files.entry(record):
+                    connections = [
+                        (hoi, human_number, object_number)
+                        for hoi in image["hoi"].ravel()
+                        if not hoi["invis"].item()
+                        for human_number, object_number in hoi["connection"]
+                    ]
+                    record.labels = into_pairs(files.each(connections, relation))
+                yield record
 
 
 def _corners(boxes: np.ndarray, number: Any) -> list[float]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from oraq_data.card import Card, Source
 from oraq_data.errors import OraqError
-from oraq_data.readers.places import ImageFolders, is_excluded, matches
+from oraq_data.readers.patterns import ImageFolders, is_excluded, matches
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import Problem
 
@@ -26,11 +26,13 @@ def locate(card: Card, root: Path, split: str, *, with_images: bool = True) -> S
             continue
         if len(extra) > 1:
             raise OraqError(f"`extra` matches both {extra[0]} and {extra[1]}. Name one of them.")
-        by_pattern = [[p for p in matches(root, place) if p.is_dir()] for place in source.images]
+        by_pattern = [
+            [p for p in matches(root, pattern) if p.is_dir()] for pattern in source.images
+        ]
         files = SplitFiles(card, root, split, source, labels, extra, ImageFolders(root, by_pattern))
         files.problems += [
-            Problem("", "missing labels", f"the card names {place}, which is not there")
-            for place in absent
+            Problem("", "missing labels", f"the card names {pattern}, which is not there")
+            for pattern in absent
         ]
         found.append(files)
         if card.published:
@@ -55,24 +57,24 @@ def locate(card: Card, root: Path, split: str, *, with_images: bool = True) -> S
 
 
 def _label_files(
-    card: Card, root: Path, source: Source, places: list[str]
+    card: Card, root: Path, source: Source, patterns: list[str]
 ) -> tuple[list[Path], list[str]]:
-    """The files to read, and the places of a user's card that have none."""
+    """The files to read, and the patterns of a user's card that have none."""
     files: dict[Path, Path] = {}
     absent = []
-    for place in places:
+    for pattern in patterns:
         paths = [
             path
-            for path in matches(root, place)
+            for path in matches(root, pattern)
             if not path.is_dir() and not is_excluded(path, root, source.exclude)
         ]
         if card.published and paths:
             return _one_of_each_name(paths), []
         files |= {path.resolve(): path for path in paths}
         if not paths:
-            absent.append(place)
-    # One place of several may be a choice between downloads, but two are parts of a whole.
-    if absent and len(places) - len(absent) > 1:
+            absent.append(pattern)
+    # One pattern of several may be a choice between downloads, but two are parts of a whole.
+    if absent and len(patterns) - len(absent) > 1:
         raise OraqError(f"{root} lacks {', '.join(absent)}. Mend the card's list of labels.")
     return list(files.values()), absent
 

@@ -5,24 +5,28 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from oraq_data.readers.base import Reader
 from oraq_data.readers.faults import NO_OBJECT, POSITIONS, SWIG, Fault
 from oraq_data.readers.split import SplitFiles
 from oraq_data.readers.values import class_name, id_or_name, stated_size, whole_number
 from oraq_data.records import Label, Record, into_pairs
 
 
-def read(files: SplitFiles, path: Path) -> Iterator[Record]:
-    for number, entry in enumerate(files.load(path), start=1):
-        with files.entry(f"record {number}"):
-            record = files.record(entry["file_name"])
-            with files.entry(record):
-                if "box_annotations" in entry and "annotations" not in entry:
-                    raise Fault("'annotations' is missing", SWIG)
-                relation = partial(_relation, files, record, entry["annotations"])
+class PairsReader(Reader):
+    task = "hoi"
+
+    def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
+        for number, entry in enumerate(files.load(path), start=1):
+            with files.entry(f"record {number}"):
+                record = files.record(entry["file_name"])
                 with files.entry(record):
-                    record.size = stated_size(entry)
-                record.labels = into_pairs(files.each(entry["hoi_annotation"], relation))
-            yield record
+                    if "box_annotations" in entry and "annotations" not in entry:
+                        raise Fault("'annotations' is missing", SWIG)
+                    relation = partial(_relation, files, record, entry["annotations"])
+                    with files.entry(record):
+                        record.size = stated_size(entry)
+                    record.labels = into_pairs(files.each(entry["hoi_annotation"], relation))
+                yield record
 
 
 def _relation(

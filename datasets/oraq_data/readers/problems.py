@@ -84,8 +84,8 @@ def _check_records(splits: Sequence[SplitFiles], how_to_skip: str, only_scoring:
 
 def _check_splits_differ(splits: Sequence[SplitFiles]) -> None:
     """By the labels alone. Ingest also compares the pictures."""
-    places = {s.name: {(r.path, r.member, r.frame) for r in s.records} for s in splits}
-    train = places.pop("train", None)
-    if train and not splits[0].card.published and train <= set().union(*places.values()):
-        sharing = [name for name, its_places in places.items() if its_places & train]
+    pictures = {s.name: {(r.path, r.member, r.frame) for r in s.records} for s in splits}
+    train = pictures.pop("train", None)
+    if train and not splits[0].card.published and train <= set().union(*pictures.values()):
+        sharing = [name for name, its_pictures in pictures.items() if its_pictures & train]
         raise OraqError(SAME_SPLITS.format(" or ".join(sharing)))

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from oraq_data.card import BoxFrame, Card, Source
 from oraq_data.errors import OraqError
 from oraq_data.files import leads_outside, read_json
-from oraq_data.readers.faults import FORMAT, MALFORMED, SHARES, WIDTHS, Fault
-from oraq_data.readers.places import ImageFolders
+from oraq_data.readers.faults import FORMAT, MALFORMED, NORMALISED, WIDTHS, Fault
+from oraq_data.readers.patterns import ImageFolders
 from oraq_data.readers.values import text, within_limit
 from oraq_data.records import NOWHERE, Box, Problem, Record
 
@@ -37,11 +37,6 @@ class SplitFiles:
     _entry: Record | str = ""
 
     @property
-    def images(self) -> Path:
-        """The first of the image folders."""
-        return self.folders.first
-
-    @property
     def description(self) -> str:
         first = self.labels[0]
         if len(self.labels) == 1:
@@ -53,9 +48,13 @@ class SplitFiles:
     def load(self, path: Path, *keys: str) -> Any:
         """A JSON label file: an object with a list under each of `keys` or, without any, a list."""
         content = read_json(path)
-        lists = [content.get(k) for k in keys] if keys and isinstance(content, dict) else [content]
-        if isinstance(content, dict) != bool(keys) or not all(isinstance(x, list) for x in lists):
-            needed = f"the lists {', '.join(keys)}" if keys else "a list"
+        if keys:
+            fits = isinstance(content, dict) and all(isinstance(content.get(k), list) for k in keys)
+            needed = f"the lists {', '.join(keys)}"
+        else:
+            fits = isinstance(content, list)
+            needed = "a list"
+        if not fits:
             raise OraqError(f"{path} is not {self.source.format}: it should hold {needed}.")
         return content
 
@@ -114,7 +113,7 @@ class SplitFiles:
         """Where the file `name` of an image folder lies, below the root."""
         if leads_outside(name):
             raise ValueError("its name leads outside the image folder")
-        return text(self.folders.path(folder or self.images, name), "its path")
+        return text(self.folders.path(folder or self.folders.first, name), "its path")
 
     def box(self, corners: Any) -> Box:
         return self._box(corners, sized=False)
@@ -136,7 +135,7 @@ class SplitFiles:
         is_possible = math.isfinite(x1 + y1 + x2 + y2) and x1 <= x2 and y1 <= y2
         is_empty = x1 == x2 or y1 == y2
         if max(map(abs, numbers)) <= 1.05 and not (is_empty or self.card.published):
-            self.fault(f"the box {numbers} lies within one pixel", SHARES)
+            self.fault(f"the box {numbers} lies within one pixel", NORMALISED)
         elif not is_possible:
             likely = WIDTHS if not sized and self._holds_as_sized(numbers) else FORMAT
             self.fault(f"the box from {x1:g}, {y1:g} to {x2:g}, {y2:g} is impossible", likely)

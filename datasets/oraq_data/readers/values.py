@@ -49,6 +49,11 @@ def class_name(classes: ClassList, value: Any) -> str:
     raise Fault(f"the card has no {classes.kind} {called}", CLASSES)
 
 
+def listed_class(classes: ClassList, name: str) -> str:
+    """As `class_name`, but a name that looks like a number is first tried as a name."""
+    return classes.find(name) or class_name(classes, name)
+
+
 def within_limit(labels: Sequence[Any]) -> Sequence[Any]:
     if len(labels) > MAX_LABELS:
         raise ValueError(f"its {len(labels):,} labels pass the limit of {MAX_LABELS:,}")

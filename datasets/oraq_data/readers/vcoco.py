@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from oraq_data.errors import OraqError
+from oraq_data.readers.base import Reader
 from oraq_data.readers.coco import Categories
 from oraq_data.readers.faults import MALFORMED
 from oraq_data.readers.split import SplitFiles
@@ -53,17 +54,23 @@ def read_scenes(files: SplitFiles, path: Path) -> list[Scene]:
     return [scenes[image_id] for image_id in sorted(scenes)]
 
 
-def read(files: SplitFiles, path: Path) -> Iterator[Record]:
-    for scene in read_scenes(files, path):
-        image_id = str(int(scene.image["id"]))
-        with files.entry(f"image id {image_id}"):
-            record = files.record(scene.image["file_name"])
-            record.id = image_id
-            with files.entry(record):
-                roles = [(person, *role) for person, does in scene.roles.items() for role in does]
-                record.labels = into_pairs(files.each(roles, partial(_relation, files, scene)))
-                record.size = stated_size(scene.image)
-            yield record
+class VcocoReader(Reader):
+    task = "hoi"
+    needs_extra = True  # COCO's instances
+
+    def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
+        for scene in read_scenes(files, path):
+            image_id = str(int(scene.image["id"]))
+            with files.entry(f"image id {image_id}"):
+                record = files.record(scene.image["file_name"])
+                record.id = image_id
+                with files.entry(record):
+                    roles = [
+                        (person, *role) for person, does in scene.roles.items() for role in does
+                    ]
+                    record.labels = into_pairs(files.each(roles, partial(_relation, files, scene)))
+                    record.size = stated_size(scene.image)
+                yield record
 
 
 def _relation(files: SplitFiles, scene: Scene, role: tuple[int, str, int]) -> Label:
@@ -72,6 +79,6 @@ def _relation(files: SplitFiles, scene: Scene, role: tuple[int, str, int]) -> La
     human_box = files.sized_box(scene.instances[person].get("bbox"))
     if not target:
         return Label(human_box, None, None, (verb,))
-    thing = scene.instances[target]
-    noun = scene.categories.name(thing["category_id"])
-    return Label(human_box, files.sized_box(thing.get("bbox")), noun, (verb,))
+    instance = scene.instances[target]
+    noun = scene.categories.name(instance["category_id"])
+    return Label(human_box, files.sized_box(instance.get("bbox")), noun, (verb,))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from oraq_data.readers.base import Reader
 from oraq_data.readers.polygons import Polygon, polygons_of, touches
 from oraq_data.readers.split import SplitFiles
 from oraq_data.readers.values import class_name, text, whole_number, within_limit
@@ -21,39 +22,42 @@ UNKNOWN = ("inconclusive", "none-of-the-above")
 NOTHING = (None, "hand-not-in-contact", "glove-not-in-contact")
 
 
-def read(files: SplitFiles, path: Path) -> Iterator[Record]:
-    frames = files.load(path, "video_annotations")["video_annotations"]
-    folder, place = _frames_of(files, path.stem)
-    for number, frame in enumerate(frames, start=1):
-        with files.entry(f"{path.name}, frame {number}"):
-            name = text(frame["image"]["name"], "its name")
-            if place.endswith(".zip"):
-                record = Record(name, files.path(place, folder), member=name)
-            else:
-                record = Record(name, files.path(f"{place}/{name}", folder))
-            with files.entry(record):
-                masks = list(within_limit(frame["annotations"]))
-                if files.card.select == "all":
-                    record.labels = files.each(masks, partial(_whole, files, record))
+class VisorReader(Reader):
+    task = "active"
+
+    def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
+        frames = files.load(path, "video_annotations")["video_annotations"]
+        folder, location = _frames_of(files, path.stem)
+        for number, frame in enumerate(frames, start=1):
+            with files.entry(f"{path.name}, frame {number}"):
+                name = text(frame["image"]["name"], "its name")
+                if location.endswith(".zip"):
+                    record = Record(name, files.path(location, folder), member=name)
                 else:
-                    masks = _corrected(masks, files.card.contact_corrections.get(name, {}))
-                    if reason := _why_left_out(files, masks):
-                        files.note(record, "unknown contact", f"{reason}, so it is left out")
-                        files.left_out.append(record)
-                        continue
-                    held = files.each(masks, partial(_held, files, record, masks))
-                    record.labels = list(dict.fromkeys(held))
-            yield record
+                    record = Record(name, files.path(f"{location}/{name}", folder))
+                with files.entry(record):
+                    masks = list(within_limit(frame["annotations"]))
+                    if files.card.select == "all":
+                        record.labels = files.each(masks, partial(_whole, files, record))
+                    else:
+                        masks = _corrected(masks, files.card.contact_corrections.get(name, {}))
+                        if reason := _why_left_out(files, masks):
+                            files.note(record, "unknown contact", f"{reason}, so it is left out")
+                            files.left_out.append(record)
+                            continue
+                        held = files.each(masks, partial(_held, files, record, masks))
+                        record.labels = list(dict.fromkeys(held))
+                yield record
 
 
 def _frames_of(files: SplitFiles, video: str) -> tuple[Path, str]:
     """Frames come as one zip a video, which some users unpack."""
     person = video.split("_")[0]
-    for place in (f"{person}/{video}.zip", f"{person}/{video}", person):
+    for location in (f"{person}/{video}.zip", f"{person}/{video}", person):
         for folder in files.folders.all:
-            if (folder / place).exists():
-                return folder, place
-    return files.images, person
+            if (folder / location).exists():
+                return folder, location
+    return files.folders.first, person
 
 
 def _side(mask: Mask) -> str | None:
@@ -98,19 +102,19 @@ def _held(files: SplitFiles, record: Record, masks: list[Mask], hand: Mask) -> L
     # A glove stands for the hand in it, unless that hand has a mask, which then leads to it.
     if not side and (not worn_on or any(_side(mask) in worn_on for mask in masks)):
         return None
-    thing, outline = _contact(hand, masks), polygons_of(hand)
-    if thing and side in _worn_on(thing):
-        outline += polygons_of(thing)
-        thing = _contact(thing, masks)
-    if not thing or _side(thing):
+    contact, outline = _contact(hand, masks), polygons_of(hand)
+    if contact and side in _worn_on(contact):
+        outline += polygons_of(contact)
+        contact = _contact(contact, masks)
+    if not contact or _side(contact):
         return None
-    parts = polygons_of(thing)
+    parts = polygons_of(contact)
     touched = [part for part in parts if touches(part, outline)]
     if parts and not touched:
-        detail = f"no part of the {_noun(files, thing)} reaches the hand that is said to touch it"
+        detail = f"no part of the {_noun(files, contact)} reaches the hand that is said to touch it"
         files.note(record, "no contact", detail)
         return None
-    return _label(files, record, thing, touched)
+    return _label(files, record, contact, touched)
 
 
 def _whole(files: SplitFiles, record: Record, mask: Mask) -> Label | None:

@@ -63,12 +63,12 @@ class ResultFile:
     path: Path
     format: Format
     rows: list[Any]  # Detection, or Relation for PPDM's
-    place: Callable[[int], str]  # where an entry stands in the file
+    location: Callable[[int], str]  # where an entry stands in the file
     by_id: bool = False  # whether `image` holds COCO's image_id
 
     def fault(self, row: int, problem: str) -> OraqError:
         entry = self.rows[row].entry if self.format == "ppdm" else row
-        return OraqError(f"{self.path}, {self.place(entry)}: {problem}")
+        return OraqError(f"{self.path}, {self.location(entry)}: {problem}")
 
 
 def read_results(path: Path, task: Task) -> ResultFile:
@@ -101,7 +101,7 @@ class _Entries:
             return iter(self.listed)
         return (line[0] for line in re.finditer(r"\S.*", self.text))
 
-    def place(self, entry: int) -> str:
+    def location(self, entry: int) -> str:
         if self.listed is not None:
             return f"entry {entry + 1}"
         filled = [n for n, line in enumerate(self.text.split("\n"), start=1) if line.strip()]
@@ -135,13 +135,13 @@ class _Entries:
             try:
                 yield decoder.decode(entry)
             except msgspec.DecodeError as error:
-                raise self._fault(f"{self.path}, {self.place(number)}", error, entry) from None
+                raise self._fault(f"{self.path}, {self.location(number)}", error, entry) from None
 
 
 def _read(entries: _Entries, task: Task) -> ResultFile:
     path, keys = entries.path, entries.first_keys()
     if task == "hoi" and "hoi_prediction" in keys:
-        return ResultFile(path, "ppdm", list(_relations(entries)), entries.place)
+        return ResultFile(path, "ppdm", list(_relations(entries)), entries.location)
     if "bbox" in keys and "object_box" not in keys:
         if task == "hoi":
             raise OraqError(
@@ -159,8 +159,8 @@ def _read(entries: _Entries, task: Task) -> ResultFile:
             )
             for result in results
         ]
-        return ResultFile(path, "coco", rows, entries.place, by_id)
-    return ResultFile(path, "oraq", entries.decode(Detection), entries.place)
+        return ResultFile(path, "coco", rows, entries.location, by_id)
+    return ResultFile(path, "oraq", entries.decode(Detection), entries.location)
 
 
 def _corners(box: Box) -> Box:
@@ -175,7 +175,7 @@ def _relations(entries: _Entries) -> Iterator[Relation]:
             subject, target = relation.subject_id, relation.object_id
             if not (0 <= subject < len(boxes) and -1 <= target < len(boxes)):
                 raise OraqError(
-                    f"{entries.path}, {entries.place(number)}: subject_id is {subject} and "
+                    f"{entries.path}, {entries.location(number)}: subject_id is {subject} and "
                     f"object_id is {target}, but they count from 0 and {image.file_name} has "
                     f"{len(boxes)} predictions."
                 )

@@ -37,14 +37,15 @@ def _matches(
 ) -> tuple[Array, Array, Array]:
     """Each detection and truth of one image and class whose boxes agree, and how well."""
     classes = (len(vocabulary.objects) + 1) * len(vocabulary.verbs)
-    found_keys, true_keys = (
-        rows.image.astype(np.int64) * classes + _interaction(rows.verb, rows.object, vocabulary)
-        for rows in (found, true)
-    )
-    f, t = candidates(found_keys, true_keys)
-    human = overlap(found.human_box[f], true.human_box[t], pad=pad, strict=True)
-    thing = overlap(found.object_box[f], true.object_box[t], pad=pad, strict=True)
-    quality = np.where(true.object[t] < 0, human, np.minimum(human, thing))
+
+    def keys(rows: Detections) -> Array:
+        interaction = _interaction(rows.verb, rows.object, vocabulary)
+        return rows.image.astype(np.int64) * classes + interaction
+
+    f, t = candidates(keys(found), keys(true))
+    human_iou = overlap(found.human_box[f], true.human_box[t], pad=pad, strict=True)
+    object_iou = overlap(found.object_box[f], true.object_box[t], pad=pad, strict=True)
+    quality = np.where(true.object[t] < 0, human_iou, np.minimum(human_iou, object_iou))
     close = quality >= 0.5
     return f[close], t[close], quality[close]
 
@@ -56,19 +57,16 @@ def score_hico(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Score
     chosen = best_in_group(f, quality)
     hits = first_claims(f[chosen], t[chosen], found.score)
 
-    found_objects, true_objects = (
-        rows.image.astype(np.int64) * (len(vocabulary.objects) + 1) + rows.object
-        for rows in (found, true)
-    )
+    object_classes = len(vocabulary.objects) + 1
+    found_objects = found.image.astype(np.int64) * object_classes + found.object
+    true_objects = true.image.astype(np.int64) * object_classes + true.object
     shown = np.isin(found_objects, true_objects, kind="sort")
     classes = _interaction(found.verb, found.object, vocabulary)
     true_classes = _interaction(true.verb, true.object, vocabulary)
     order = rank_by_class(classes, found.score)
     known = order[shown[order]]
-    default, known_object = (
-        class_precisions(classes[rows], hits[rows], true_classes, eleven_point)
-        for rows in (order, known)
-    )
+    default = class_precisions(classes[order], hits[order], true_classes, eleven_point)
+    known_object = class_precisions(classes[known], hits[known], true_classes, eleven_point)
 
     groups = {}
     subsets = [("rare", "non_rare", truth.rare), ("unseen", "seen", truth.unseen)]

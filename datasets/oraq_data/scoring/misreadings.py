@@ -25,7 +25,7 @@ LAYOUTS: dict[str, Callable[[Array], Array]] = {
     ),
     "y1, x1, y2, x2": lambda box: box[:, [1, 0, 3, 2]],
 }
-SHARES = {f"from 0 to {whole}": whole for whole in (1, 100, 1000)}
+NORMALISED = {f"from 0 to {whole}": whole for whole in (1, 100, 1000)}
 
 
 class Sample(NamedTuple):
@@ -50,7 +50,8 @@ def _sample(found: Detections, truth: Truth, detections_a_truth: int) -> Sample:
     true = truth.rows[scored]
     images = np.intersect1d(found.image, true.image)
     images = images[:: len(images) // SAMPLED_IMAGES + 1]
-    found, true = (rows[np.isin(rows.image, images)] for rows in (found, true))
+    found = found[np.isin(found.image, images)]
+    true = true[np.isin(true.image, images)]
     true = true[_rank_in_image(true) < TRUE_ROWS_AN_IMAGE]
     wanted = detections_a_truth * np.bincount(true.image, minlength=len(truth.images))
     found = found[_rank_in_image(found) < wanted[found.image]]
@@ -73,15 +74,15 @@ def misread_boxes(found: Detections, truth: Truth, views: Views, layout: str) ->
             if layout == SIZED:
                 boxes = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
             boxes = LAYOUTS[other_layout](boxes)
-            if unit in SHARES:
-                boxes = boxes * sizes / SHARES[unit]
+            if unit in NORMALISED:
+                boxes = boxes * sizes / NORMALISED[unit]
             if unit != LABEL_PIXELS:
                 boxes = views.carry(boxes, found.image)
             count += len(np.unique(t[overlap(boxes[f], true_boxes[t]) >= iou]))
         return count
 
     total = sum(int(np.isfinite(true_boxes[:, 0]).sum()) for _, true_boxes in sides)
-    readings = product(LAYOUTS, (PIXELS, *SHARES, LABEL_PIXELS))
+    readings = product(LAYOUTS, (PIXELS, *NORMALISED, LABEL_PIXELS))
     fits = {reading: fitting(*reading, iou=0.75) for reading in readings}
     best, as_given = max(fits, key=fits.__getitem__), fitting(layout, PIXELS, iou=0.5)
     if not _is_far_better(fits[best], as_given, total):
@@ -105,11 +106,11 @@ def _renumberings(classes: dict[int, str]) -> Iterator[tuple[str, Array]]:
 def misread_ids(found: Detections, truth: Truth, card: Card, numbered: list[str]) -> str | None:
     """The same for the columns that hold ids. `found` is in the frame of the labels."""
     found, true, f, t = _sample(found, truth, detections_a_truth=1)
-    human = overlap(found.human_box[f], true.human_box[t]) >= 0.5
-    thing = overlap(found.object_box[f], true.object_box[t]) >= 0.5
-    placed = human & (thing | np.isnan(true.object_box[t, 0]))
-    found, true = found[f[placed]], true[t[placed]]
-    t = t[placed]
+    human_fits = overlap(found.human_box[f], true.human_box[t]) >= 0.5
+    object_fits = overlap(found.object_box[f], true.object_box[t]) >= 0.5
+    located = human_fits & (object_fits | np.isnan(true.object_box[t, 0]))
+    found, true = found[f[located]], true[t[located]]
+    t = t[located]
     for key in numbered:
         given, right = getattr(found, key), getattr(true, key)
         known = (given >= 0) & (right >= 0)
@@ -149,9 +150,9 @@ def not_pixels(found: Detections, views: Views) -> str | None:
         area = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
         outside += int((inside.clip(min=0).prod(axis=1) < area / 2).sum())
         measured += int(np.isfinite(sizes[:, 0]).sum())
-    # Shares that were not clipped pass 1 a little.
+    # Normalised boxes that were not clipped pass 1 a little.
     if largest < 2:
-        return "its boxes all lie from 0 to about 1, so they are shares of the picture"
+        return "its boxes all lie from 0 to about 1, so they are normalised"
     if outside and outside >= measured / 5:
         return f"{outside:,} of its {measured:,} boxes lie mostly outside their pictures"
     return None

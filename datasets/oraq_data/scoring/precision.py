@@ -79,7 +79,8 @@ def class_precisions(
 ) -> dict[int, float]:
     """The AP of each class in the truth. Detections come in `rank_by_class` order."""
     present, counts = np.unique(true_classes, return_counts=True)
-    starts, ends = (np.searchsorted(classes, present, side=side) for side in ("left", "right"))
+    starts = np.searchsorted(classes, present, side="left")
+    ends = np.searchsorted(classes, present, side="right")
     return {
         int(label): average(hits[start:end], int(count))
         for label, count, start, end in zip(present, counts, starts, ends, strict=True)

@@ -39,10 +39,8 @@ class Truth:
             _role_rows(files, records) if card.protocol == "vcoco" else _label_rows(files, records)
         )
         combinations = card.vocabulary().combinations or []
-        rare, unseen = (
-            [combinations[number - 1] for number in numbers]
-            for numbers in (card.rare, card.unseen_numbers)
-        )
+        rare = [combinations[number - 1] for number in card.rare]
+        unseen = [combinations[number - 1] for number in card.unseen_numbers]
         return cls(card.protocol, names, Detections.from_rows(list(rows)), rare, unseen)
 
     def to_bytes(self) -> bytes:
@@ -115,8 +113,9 @@ def _last_pixels(instance: dict[str, Any], image: dict[str, Any]) -> Box | None:
     x, y, width, height = map(float, instance["bbox"])
     if not (width >= 0 and height >= 0):
         return NOWHERE
-    right, bottom = (float(image.get(side) or inf) - 1 for side in ("width", "height"))
-    x1, x2 = (min(max(v, 0), right) for v in (x, x + max(width - 1, 0)))
-    y1, y2 = (min(max(v, 0), bottom) for v in (y, y + max(height - 1, 0)))
+    right = float(image.get("width") or inf) - 1
+    bottom = float(image.get("height") or inf) - 1
+    x1, x2 = min(max(x, 0), right), min(max(x + max(width - 1, 0), 0), right)
+    y1, y2 = min(max(y, 0), bottom), min(max(y + max(height - 1, 0), 0), bottom)
     usable = not instance.get("ignore") and float(instance.get("area", 1)) > 0
     return (x1, y1, x2, y2) if usable and x2 > x1 and y2 > y1 else None

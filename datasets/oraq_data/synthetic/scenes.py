@@ -1,17 +1,11 @@
-"""The drawn datasets: figures whose pose, and the object's place, tell what they do."""
+"""A drawn picture: figures whose pose, and the object's position, tell what they do."""
 
-import json
 import random
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
-from oraq_data.card import Card
-from oraq_data.files import write_file
-
-VERSION = 1  # raise it when the pictures change
 WIDTH, HEIGHT, CELL = 288, 192, 96
 SMOOTHING = 2  # drawn this much larger, then reduced
 
@@ -20,13 +14,20 @@ Colour = tuple[int, ...]
 Corners = list[float]
 
 
+class Interaction(NamedTuple):
+    human_box: Corners
+    object_box: Corners
+    object: str
+    verb: str
+
+
 @dataclass(frozen=True)
 class Pose:
     """In units of the figure's height, from its hip, facing right."""
 
     hands: tuple[Point, Point]
     feet: tuple[Point, Point]
-    thing: Point = (0, 0)
+    object_centre: Point = (0, 0)
 
 
 _HANGING, _STANDING = ((-0.2, 0.0), (0.2, 0.0)), ((-0.15, 0.4), (0.15, 0.4))
@@ -55,7 +56,8 @@ BACKGROUNDS = {
 class Scene:
     def __init__(self, rng: random.Random) -> None:
         self.rng = rng
-        above, below = (self._vary(c) for c in rng.choice(list(BACKGROUNDS.values())))
+        sky, ground = rng.choice(list(BACKGROUNDS.values()))
+        above, below = self._vary(sky), self._vary(ground)
         self.image = Image.new("RGB", (WIDTH * SMOOTHING, HEIGHT * SMOOTHING), above)
         self.pen = ImageDraw.Draw(self.image)
         horizon = rng.uniform(0.2, 0.7) * HEIGHT
@@ -73,7 +75,7 @@ class Scene:
     def _large(self, values: Corners) -> Corners:
         return [value * SMOOTHING for value in values]
 
-    def _place(self, boxes: list[Corners]) -> Point:
+    def _shift_into_cell(self, boxes: list[Corners]) -> Point:
         """A shift that puts all of `boxes` at a random spot in a free cell."""
         cell, shift = self.cells.pop(), []
         for axis in (0, 1):
@@ -81,7 +83,7 @@ class Scene:
             shift.append(cell[axis] - low + self.rng.uniform(0, CELL - (high - low)))
         return shift[0], shift[1]
 
-    def _thing(self, noun: str, box: Corners) -> None:
+    def _draw_object(self, noun: str, box: Corners) -> None:
         x1, y1, x2, y2 = area = self._large(box)
         colour = self._vary(COLOURS[noun], 25)
         if noun == "ball":
@@ -93,10 +95,11 @@ class Scene:
         else:
             self.pen.ellipse(area, outline=colour, width=round((x2 - x1) / 4))
 
-    def add_thing(self, noun: str) -> Corners:
+    def add_object(self, noun: str) -> Corners:
         side = self.rng.uniform(27, 35)
-        x, y = self._place([[0, 0, side, side]])
-        self._thing(noun, box := [x, y, x + side, y + side])
+        x, y = self._shift_into_cell([[0, 0, side, side]])
+        box = [x, y, x + side, y + side]
+        self._draw_object(noun, box)
         return box
 
     def add_figure(self, pose: Pose, noun: str | None = None) -> list[Corners]:
@@ -104,22 +107,23 @@ class Scene:
         height, facing = self.rng.uniform(52, 59), self.rng.choice((-1, 1))
 
         def around(point: Point, radius: float, wobble: float = 0.0) -> Corners:
-            x, y = (value + self.rng.uniform(-wobble, wobble) for value in point)
-            return [(v + r) * height for r in (-radius, radius) for v in (x * facing, y)]
+            x = (point[0] + self.rng.uniform(-wobble, wobble)) * facing
+            y = point[1] + self.rng.uniform(-wobble, wobble)
+            return [side * height for side in (x - radius, y - radius, x + radius, y + radius)]
 
         head, neck, hip = around((0, -0.46), 0.14), around((0, -0.3), 0.05), around((0, 0), 0.05)
         ends = [around(end, 0.05, wobble=0.03) for end in (*pose.hands, *pose.feet)]
         sides = list(zip(head, hip, *ends, strict=True))
         boxes = [[min(sides[0]), min(sides[1]), max(sides[2]), max(sides[3])]]
         if noun:
-            boxes.append(around(pose.thing, self.rng.uniform(0.24, 0.28), wobble=0.02))
-        dx, dy = self._place(boxes)
+            boxes.append(around(pose.object_centre, self.rng.uniform(0.24, 0.28), wobble=0.02))
+        dx, dy = self._shift_into_cell(boxes)
 
         def moved(box: Corners) -> Corners:
             return [box[0] + dx, box[1] + dy, box[2] + dx, box[3] + dy]
 
         if noun:
-            self._thing(noun, moved(boxes[1]))
+            self._draw_object(noun, moved(boxes[1]))
         ink = self._vary((45, 45, 55), 25)
         for joint, end in zip((neck, neck, neck, hip, hip), (hip, *ends), strict=True):
             limb = [self._large(moved(box)) for box in (joint, end)]
@@ -130,79 +134,22 @@ class Scene:
         return [[round(value, 1) for value in moved(box)] for box in boxes]
 
 
-def draw_scene(seed: str, look_alikes: bool) -> tuple[Image.Image, list[tuple[Any, ...]]]:
-    """A picture, and each interaction in it as (human box, object box, object, verb)."""
-    scene = Scene(rng := random.Random(seed))
-    pairs: list[tuple[Any, ...]] = []
+def draw_scene(seed: str, look_alikes: bool) -> tuple[Image.Image, list[Interaction]]:
+    """A picture, and each interaction in it."""
+    rng = random.Random(seed)
+    scene = Scene(rng)
+    pairs: list[Interaction] = []
     for _ in range(rng.randint(1, 2 if look_alikes else 4)):
         noun, verb = rng.choice(list(COLOURS)), rng.choice(list(POSES))
-        pairs.append((*scene.add_figure(POSES[verb], noun), noun, verb))
+        human_box, object_box = scene.add_figure(POSES[verb], noun)
+        pairs.append(Interaction(human_box, object_box, noun, verb))
     for _ in range(rng.randint(1, 2)):
         if look_alikes:
-            scene.add_thing(rng.choice(pairs)[2])
+            scene.add_object(rng.choice(pairs).object)
         elif rng.random() < 0.5:
-            scene.add_thing(rng.choice(list(COLOURS)))
+            scene.add_object(rng.choice(list(COLOURS)))
         else:
             scene.add_figure(IDLE)
     if look_alikes and rng.random() < 0.5:
         scene.add_figure(IDLE)
     return scene.image.reduce(SMOOTHING), pairs
-
-
-def _picture_name(split: str, number: int) -> str:
-    return f"{split}_{number:05d}.jpg"
-
-
-def drawn_files(counts: dict[str, int], root: Path) -> set[Path]:
-    """What `draw_dataset` writes, for that many pictures a split."""
-    files = {root / "annotations" / f"{split}.json" for split in counts}
-    for split, count in counts.items():
-        files |= {root / "images" / _picture_name(split, number) for number in range(count)}
-    return files
-
-
-def draw_dataset(card: Card, root: Path) -> None:
-    """Write the card's splits under `root`: in HICO-DET's format, or COCO's for active objects."""
-    active = card.task == "active"
-    (root / "images").mkdir(parents=True, exist_ok=True)
-    for split, count in card.drawn.items():
-        scenes = {}
-        for number in range(count):
-            name = _picture_name(split, number)
-            image, scenes[name] = draw_scene(f"{card.task}/{name}", look_alikes=active)
-            image.save(root / "images" / name, quality=90)
-        labels = _as_coco(scenes) if active else _as_pairs(scenes, card)
-        write_file(root / "annotations" / f"{split}.json", json.dumps(labels))
-
-
-def _as_pairs(scenes: dict[str, list[tuple[Any, ...]]], card: Card) -> Any:
-    ids = {name: id_ for classes in (card.objects, card.verbs) for id_, name in classes.items()}
-    return [
-        {
-            "file_name": name,
-            "annotations": [
-                {"bbox": box, "category_id": ids[label]}
-                for human_box, object_box, noun, _ in pairs
-                for box, label in ((human_box, card.person), (object_box, noun))
-            ],
-            "hoi_annotation": [
-                {"subject_id": 2 * n, "object_id": 2 * n + 1, "category_id": ids[pair[3]]}
-                for n, pair in enumerate(pairs)
-            ],
-        }
-        for name, pairs in scenes.items()
-    ]
-
-
-def _as_coco(scenes: dict[str, list[tuple[Any, ...]]]) -> Any:
-    ids = {name: id_ for id_, name in enumerate(COLOURS, start=1)}
-    boxes = [
-        {"image_id": image, "category_id": ids[noun], "bbox": [x1, y1, x2 - x1, y2 - y1]}
-        for image, pairs in enumerate(scenes.values())
-        for _, (x1, y1, x2, y2), noun, _ in pairs
-    ]
-    return {
-        "images": [{"id": id_, "file_name": name} for id_, name in enumerate(scenes)],
-        "annotations": [{"id": id_, **box} for id_, box in enumerate(boxes, start=1)],
-        "categories": [{"id": id_, "name": name} for name, id_ in ids.items()],
-    }

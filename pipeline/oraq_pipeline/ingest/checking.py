@@ -29,9 +29,8 @@ class Checked(NamedTuple):
 def check_images(build: Build, records: list[Record]) -> list[Checked | str]:
     # A video's frames stay together, so that it is decoded once.
     order = sorted(range(len(records)), key=lambda n: (records[n].path, records[n].frame or 0))
-    bare = [
-        Record(r.name, r.path, member=r.member, frame=r.frame) for r in (records[n] for n in order)
-    ]
+    ordered = [records[position] for position in order]
+    bare = [Record(r.name, r.path, member=r.member, frame=r.frame) for r in ordered]
     results = run_tasks(
         partial(_check_images, build.media),
         chunks(bare, 250),
@@ -72,7 +71,8 @@ def _thumbnail(picture: Image.Image, header: Header) -> bytes:
     """Brightness in 16×16 cells, and colour, which JPEG keeps less well, in 4×4."""
     # A JPEG that was decoded small has its sides rounded up.
     scale = max(1, round(header.size[0] / picture.width))
-    width, height = (min(s / scale, p) for s, p in zip(header.size, picture.size, strict=True))
+    width = min(header.size[0] / scale, picture.width)
+    height = min(header.size[1] / scale, picture.height)
     small = picture.resize((16, 16), Image.Resampling.BILINEAR, box=(0, 0, width, height))
     if header.orientation in TURNS:
         small = small.transpose(TURNS[header.orientation])

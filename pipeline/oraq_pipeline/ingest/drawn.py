@@ -6,19 +6,19 @@ from pathlib import Path
 
 from oraq_data.errors import OraqError
 from oraq_data.files import write_file
-from oraq_data.synthetic import scenes as demo
+from oraq_data.synthetic import dataset
 from oraq_pipeline.build import Build
 
 
 def draw_if_needed(build: Build) -> None:
     counts, stamp = build.card.drawn, build.root / "drawn.json"
-    wanted = json.dumps([demo.VERSION, counts])
+    wanted = json.dumps([dataset.VERSION, counts])
     if not counts or (stamp.exists() and stamp.read_bytes() == wanted.encode()):
         return
     if not stamp.exists() and build.root.exists() and any(build.root.iterdir()):
         raise OraqError(f"{build.name} is drawn, and {build.root} is not empty. Name a new folder.")
-    earlier = demo.drawn_files(_stamped(stamp, counts), build.root)
-    for path in sorted(demo.drawn_files(counts, build.root) - earlier):
+    earlier = dataset.drawn_files(_stamped(stamp, counts), build.root)
+    for path in sorted(dataset.drawn_files(counts, build.root) - earlier):
         if os.path.lexists(path):
             raise OraqError(
                 f"Drawing {build.name} would overwrite {path}, which Oraq did not draw. Move it, "
@@ -27,7 +27,7 @@ def draw_if_needed(build: Build) -> None:
     for path in earlier:
         path.unlink(missing_ok=True)
     write_file(stamp, json.dumps(["unfinished", counts]))
-    demo.draw_dataset(build.card, build.root)
+    dataset.draw_dataset(build.card, build.root)
     write_file(stamp, wanted)
 
 

@@ -56,7 +56,8 @@ class Media:
         wanted = sorted({n for n in numbers if not self._frame(video, n).exists()})
         if wanted:
             for number, picture in _decode_frames(video, wanted):
-                picture.save(encoded := io.BytesIO(), "JPEG", quality=95)
+                encoded = io.BytesIO()
+                picture.save(encoded, "JPEG", quality=95)
                 write_file(self._frame(video, number), encoded.getvalue())
 
 

@@ -52,23 +52,21 @@ def _grouped(table: pa.Table, key: str) -> dict[Any, list[Row]]:
     return groups
 
 
-def _address(jpeg: bytes) -> str:
+def _data_url(jpeg: bytes) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def _neighborhoods(build: Build) -> list[list[Row]]:
     """Some training images, each followed by its nearest neighbours."""
     train = build.read("images", columns=["image_id"], filters=[("split", "=", "train")])
-    anchors = train["image_id"].to_pylist()[:: max(1, len(train) // SHOWN["images"])][
-        : SHOWN["images"]
-    ]
+    step = max(1, len(train) // SHOWN["images"])
+    anchors = train["image_id"].to_pylist()[::step][: SHOWN["images"]]
     nearest = [("image_id", "in", anchors), ("rank", "<=", SHOWN["neighbors"])]
     neighbors = _grouped(build.read("neighbors", filters=nearest), "image_id")
     rows = [[anchor, *(row["neighbor_id"] for row in neighbors[anchor])] for anchor in anchors]
     among = [("image_id", "in", sorted({image for row in rows for image in row}))]
-    images, labels = (
-        _grouped(build.read(t, filters=among), "image_id") for t in ("images", "annotations")
-    )
+    images = _grouped(build.read("images", filters=among), "image_id")
+    labels = _grouped(build.read("annotations", filters=among), "image_id")
     scenes = _grouped(
         build.read("scenes", columns=["image_id", "scenes"], filters=among), "image_id"
     )
@@ -101,8 +99,9 @@ def _thumbnail(build: Build, image: Row, annotations: list[Row]) -> str:
         for row in annotations[:6]
     ]
     drawn = draw_labels(picture, labels, [caption(label) for label in labels])
-    drawn.save(jpeg := io.BytesIO(), "JPEG", quality=85)
-    return _address(jpeg.getvalue())
+    jpeg = io.BytesIO()
+    drawn.save(jpeg, "JPEG", quality=85)
+    return _data_url(jpeg.getvalue())
 
 
 def _classes(build: Build) -> list[Row]:
@@ -114,7 +113,7 @@ def _classes(build: Build) -> list[Row]:
         {
             "name": name,
             "descriptions": [row["description"] for row in texts[name]],
-            "pictures": [(row["source"], _address(row["thumbnail"])) for row in pictures[name]],
+            "pictures": [(row["source"], _data_url(row["thumbnail"])) for row in pictures[name]],
         }
         for name in build.vocabulary.objects
         if texts[name] or pictures[name]

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from oraq_data.errors import OraqError
-from oraq_pipeline.build import TABLES, Build
+from oraq_pipeline.build import Build
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "!=": operator.ne,
@@ -40,7 +40,7 @@ def counts(table: pa.Table, column: str) -> list[tuple[str, int]]:
 def overview(build: Build) -> list[tuple[str, str, str]]:
     """Each table's name, its number of rows, and what is in it."""
     rows = []
-    for name in TABLES:
+    for name in build.tables:
         if not build.table_path(name).exists():
             rows.append((name, "", "not built: run `dvc repro`"))
             continue
@@ -61,8 +61,8 @@ def summary(build: Build) -> Table:
 
 
 def rows_of(build: Build, name: str, conditions: Sequence[str], limit: int) -> Table:
-    if name not in TABLES:
-        raise OraqError(f"There is no table {name!r}, only {', '.join(TABLES)}.")
+    if name not in build.tables:
+        raise OraqError(f"There is no table {name!r}, only {', '.join(build.tables)}.")
     table = build.read(name)
     for condition in conditions:
         table = _filtered(table, condition)
@@ -96,7 +96,9 @@ def _cell(value: Any) -> str:
     if isinstance(value, list):
         is_vector = len(value) > 8 and isinstance(value[0], float)
         return f"{len(value)} numbers" if is_vector else ", ".join(map(_cell, value))
-    return f"{value:.4g}" if isinstance(value, float) else "" if value is None else str(value)
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return "" if value is None else str(value)
 
 
 def _shown(columns: Sequence[str], rows: Sequence[Sequence[str]], **options: Any) -> Table:

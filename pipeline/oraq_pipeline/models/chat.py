@@ -21,7 +21,7 @@ _FILTERED = re.compile(
 
 
 def base_url(build: Build) -> Url | None:
-    text = build.settings.descriptions.base_url or os.environ.get("OPENAI_BASE_URL")
+    text = build.settings["descriptions"].base_url or os.environ.get("OPENAI_BASE_URL")
     if not text:
         return None
     if not text.strip().lower().startswith(("http://", "https://")):
@@ -56,7 +56,7 @@ class Chat:
 
         check_key(build)
         key, url = read_key(), base_url(build)
-        self.build, self.settings, self.url = build, build.settings.descriptions, url
+        self.build, self.settings, self.url = build, build.settings["descriptions"], url
         self.secrets = [secret for secret in (key, *(url.secrets if url else ())) if secret]
         list_tokens = TOKENS_AN_ITEM * self.settings.count
         self.most_tokens = list_tokens + TOKENS_FOR_REASONING

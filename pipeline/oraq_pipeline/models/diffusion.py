@@ -5,13 +5,15 @@ import os
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oraq_data.errors import OraqError
 from oraq_data.files import write_file
 from oraq_pipeline.cache import fingerprint
 from oraq_pipeline.models.diffusion_files import check_call, find_variant, read_model, unavailable
-from oraq_pipeline.params import PriorImages
+
+if TYPE_CHECKING:
+    from oraq_pipeline.stages.prior_images import PriorImages
 
 ATTEMPTS = 8
 
@@ -25,13 +27,15 @@ class Order(NamedTuple):
         return int(fingerprint(self.description, self.number, attempt)[:8], 16)
 
 
-def _options(settings: PriorImages) -> dict[str, Any]:
+def _options(settings: "PriorImages.Config") -> dict[str, Any]:
     options = {"num_inference_steps": settings.steps, "guidance_scale": settings.guidance}
     # Pipelines differ in how they say "my own size": for some, None is an error.
-    return options | {"height": settings.size, "width": settings.size} if settings.size else options
+    if settings.size:
+        options.update(height=settings.size, width=settings.size)
+    return options
 
 
-def check_model(settings: PriorImages) -> None:
+def check_model(settings: "PriorImages.Config") -> None:
     index, files = read_model(settings.model)
     find_variant(settings.model, index, files)
     check_call(settings.model, index, ["prompt", "generator", *_options(settings)])
@@ -61,7 +65,7 @@ def _load(model: str) -> Any:
     return pipeline.to(device())
 
 
-def paint(settings: PriorImages, orders: Sequence[Order]) -> None:
+def paint(settings: "PriorImages.Config", orders: Sequence[Order]) -> None:
     """Put each order's picture into the cache. A blacked-out one is tried with its next seed."""
     import torch
 
@@ -78,7 +82,8 @@ def paint(settings: PriorImages, orders: Sequence[Order]) -> None:
         flagged = getattr(made, "nsfw_content_detected", None) or [False] * len(orders)
         for order, picture, blocked in zip(orders, made.images, flagged, strict=True):
             if not blocked and picture.getbbox():
-                picture.save(encoded := io.BytesIO(), "PNG", compress_level=3)
+                encoded = io.BytesIO()
+                picture.save(encoded, "PNG", compress_level=3)
                 write_file(order.path, encoded.getvalue())
     if orders:
         raise OraqError(

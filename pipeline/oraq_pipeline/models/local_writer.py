@@ -15,7 +15,7 @@ class LocalWriter:
     """A model this small cannot keep to a list, so it finishes one sentence many times over."""
 
     def __init__(self, build: Build) -> None:
-        settings = build.settings.descriptions
+        settings = build.settings["descriptions"]
         transformers.logging.disable_progress_bar()
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(settings.model_name)

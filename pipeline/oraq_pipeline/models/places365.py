@@ -14,12 +14,13 @@ import numpy as np
 from PIL import Image
 
 from oraq_data.errors import OraqError
-from oraq_data.files import writing
+from oraq_data.files import sha256, writing
 from oraq_data.pictures.images import IMAGENET_STATISTICS
 from oraq_pipeline.build import Build, Vectors
-from oraq_pipeline.cache import sha256
 from oraq_pipeline.models.urls import Url, hide
 
+URL = "http://places2.csail.mit.edu/models_places365/resnet18_places365.pth.tar"
+SHA256 = "2f4759217d470da2b803f8f66cd4488a066406b555a5fb95ee9a4663f9f05588"
 SCENE_NAMES = Path(__file__).with_suffix(".txt").read_text().split()
 SQUEEZED, CROPPED = 256, 224
 BATCH = 16  # small enough for a CPU's cache
@@ -30,7 +31,7 @@ def is_download(weights: str) -> bool:
 
 
 def find_weights(build: Build) -> Path:
-    settings = build.settings.scenes
+    settings = build.settings["scenes"]
     way_out = (
         f"Set {build.setting('scenes.weights')} to a copy of the file, or set scenes.source "
         "there to `clip` to use CLIP's features instead."
@@ -111,12 +112,10 @@ def classify(path: Path, pictures: Sequence[Image.Image]) -> tuple[Vectors, Vect
         return picture.resize((CROPPED, CROPPED), Image.Resampling.BILINEAR, box)
 
     pixels = torch.from_numpy(np.stack([np.asarray(centre(picture)) for picture in pictures]))
-    mean, deviation = (
-        255 * torch.tensor(IMAGENET_STATISTICS, device=device())[:, None, :, None, None]
-    )
+    statistics = 255 * torch.tensor(IMAGENET_STATISTICS, device=device())
+    mean, deviation = statistics[:, None, :, None, None]  # each [1, 3, 1, 1]
     with torch.inference_mode():
-        parts = pixels.to(device()).permute(0, 3, 1, 2).split(BATCH)
-        features = torch.cat(
-            [trunk(((p - mean) / deviation).to(fast_dtype())) for p in parts]
-        ).float()
+        batches = pixels.to(device()).permute(0, 3, 1, 2).split(BATCH)  # each [N, 3, H, W]
+        pooled = [trunk(((batch - mean) / deviation).to(fast_dtype())) for batch in batches]
+        features = torch.cat(pooled).float()
         return features.cpu().numpy(), classifier(features).cpu().numpy()

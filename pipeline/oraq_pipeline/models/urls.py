@@ -29,8 +29,8 @@ class Url:
         else:
             login = rest.rpartition("@")[0]  # what seemed a port starts a password with a slash
         user, _, password = login.partition(":")
-        place, _, query = rest[len(login) :].removeprefix("@").partition("#")[0].partition("?")
-        return cls(f"{scheme}://{place}", unquote(user), unquote(password), query)
+        address, _, query = rest[len(login) :].removeprefix("@").partition("#")[0].partition("?")
+        return cls(f"{scheme}://{address}", unquote(user), unquote(password), query)
 
     @property
     def host(self) -> str:

@@ -10,8 +10,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from oraq_data.card import Card
 from oraq_data.errors import OraqError
-from oraq_data.files import walk, write_file
+from oraq_data.files import sha256, walk, write_file
 from oraq_data.formats.tables import ANNOTATIONS
 from oraq_data.pictures.frames import choose_frames
 from oraq_data.pictures.images import PICTURE_SUFFIXES, read_header
@@ -21,13 +22,15 @@ from oraq_data.readers.fitting import fit_labels, hide_unseen, note_frame
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import Problem, Record, name_some
 from oraq_data.scoring.truth import Truth
+from oraq_data.settings import Settings
 from oraq_data.vocabulary import Vocabulary
 from oraq_pipeline.build import Build
-from oraq_pipeline.cache import fingerprint, sha256
+from oraq_pipeline.cache import fingerprint
 from oraq_pipeline.ingest.checking import Checked, check_images
 from oraq_pipeline.ingest.overlap import Sample, separate_splits
+from oraq_pipeline.stages.base import Output, Stage
+from oraq_pipeline.workspace.signatures import has_keys, is_truth
 
-VERSION = 2
 MEDIA = PICTURE_SUFFIXES | {".zip", ".mp4"}
 TEXT = {".json", ".txt", ".xml"}  # labelling tools leave one beside every picture
 
@@ -50,19 +53,102 @@ IMAGES = pa.schema(
 PROBLEMS = pa.schema(dict.fromkeys(("split", "image", "kind", "detail"), pa.string()))
 
 
-def inputs(build: Build) -> dict[str, Any]:
-    splits = [locate(build.card, build.root, split) for split in build.card.splits]
-    # How a dataset is trained is the manifest's concern, and must not rewrite its images.
-    card = build.card.model_dump(
-        exclude={"title", "recipe", "priors", "settings", "how_to_download"}
+class Ingest(Stage):
+    class Config(Settings):
+        root: str
+        card: str
+        set: dict[str, Any] = {}  # changes to the card
+        skip_bad: bool = False
+
+    config: Config
+    version = 2
+    tables = ("images", "annotations", "problems")
+    persist_tables = True
+    makes_files = (
+        Output(
+            "data/{dataset}/vocabulary.json",
+            has_keys("task", "objects", "verbs", "optional_object"),
+            persist=True,
+        ),
+        Output("data/{dataset}/truth", is_truth, is_folder=True, persist=True),
     )
-    files = dict.fromkeys(path for split in splits for path in split.labels + split.extra)
-    folders = dict.fromkeys(folder for split in splits for folder in split.folders.all)
-    return {
-        "card": fingerprint(card, list(card["objects"]), list(card["verbs"])),
-        "labels": {str(path): sha256(path) for path in files},
-        "media": {str(folder): fingerprint(sorted(_listing(folder, build))) for folder in folders},
-    }
+
+    def inputs(self, build: Build) -> dict[str, Any]:
+        splits = [locate(build.card, build.root, split) for split in build.card.splits]
+        files = dict.fromkeys(path for split in splits for path in split.labels + split.extra)
+        folders = dict.fromkeys(folder for split in splits for folder in split.folders.all)
+        return {
+            "card": _card_fingerprint(build.card),
+            "labels": {str(path): sha256(path) for path in files},
+            "media": {
+                str(folder): fingerprint(sorted(_listing(folder, build))) for folder in folders
+            },
+        }
+
+    def run(self, build: Build) -> None:
+        card = build.card
+        splits = [locate(card, build.root, split) for split in card.splits]
+        records = {split.name: read_records(split) for split in splits}
+        everything = [record for its_records in records.values() for record in its_records]
+        labels = [label for record in everything for label in record.labels]
+        vocabulary = card.vocabulary({label.object for label in labels if label.object})
+        truths = {s.name: Truth.of(s, records[s.name]) for s in splits if s.name != "train"}
+
+        listed = f"`oraq-pipeline inspect {build.name} problems` lists them"
+        try:
+            check_formats(splits)  # before the slow part
+            checks = iter(check_images(build, everything))
+            samples = {
+                split.name: _admit(
+                    split, [(record, next(checks)) for record in records[split.name]]
+                )
+                for split in splits
+            }
+            how_to_skip = f"set {build.setting('ingest.skip_bad')} to true. {listed}"
+            check_problems(splits, self.config.skip_bad, how_to_skip)
+            _check_not_empty(splits, samples)
+            also_in_train = separate_splits(splits, samples)
+            _note_missing_classes(splits, samples)
+        finally:
+            problems = [{"split": s.name, **p._asdict()} for s in splits for p in s.problems]
+            build.write("problems", pa.Table.from_pylist(problems, PROBLEMS))
+        if faulty := [name for split in splits for name in sorted(_faulty(split))]:
+            console.print(
+                f"Bad records, which are not trained on: {name_some(faulty)}.", markup=False
+            )
+        if counts := Counter(row["kind"] for row in problems):
+            summary = ", ".join(f"{kind} ({count:,})" for kind, count in counts.items())
+            console.print(f"Skipped, repaired or noted: {summary}. {listed}.")
+
+        kept = [(name, sample) for name, its_samples in samples.items() for sample in its_samples]
+        build.write(
+            "images",
+            pa.Table.from_pylist([_image_row(n, *entry) for n, entry in enumerate(kept)], IMAGES),
+            labels={split.name: split.description for split in splits},
+            caveats=_caveats(splits, also_in_train),
+        )
+        build.write("annotations", _annotations([sample.record for _, sample in kept], vocabulary))
+        write_file(build.folder / "vocabulary.json", vocabulary.model_dump_json())
+        for name, truth in truths.items():
+            write_file(build.folder / "truth" / f"{name}.npz", truth.to_bytes())
+        for path in (build.folder / "truth").glob("*.npz"):
+            if path.stem not in truths:
+                path.unlink()
+
+
+def _card_fingerprint(card: Card) -> str:
+    # How a dataset is trained is the manifest's concern, and must not rewrite its images.
+    lines = card.model_dump(exclude={"title", "recipe", "priors", "settings", "how_to_download"})
+    for split, sources in card.splits.items():
+        for source, its_lines in zip(sources, lines["splits"][split], strict=True):
+            # Only what is there counts, so that a card without options keeps its fingerprint.
+            del its_lines["options"]
+            reader = source.reader()
+            if reader.config is not None:
+                its_lines["options"] = reader.config.model_dump(mode="json")
+            if reader.version != 1:
+                its_lines["reader_version"] = reader.version
+    return fingerprint(lines, list(card.objects), list(card.verbs))
 
 
 def _listing(folder: Path, build: Build) -> Iterator[tuple[str, int, int]]:
@@ -84,52 +170,6 @@ def _is_picture(path: Path) -> bool:
     except OraqError:
         return False
     return True
-
-
-def run(build: Build) -> None:
-    card = build.card
-    splits = [locate(card, build.root, split) for split in card.splits]
-    records = {split.name: read_records(split) for split in splits}
-    everything = [record for its_records in records.values() for record in its_records]
-    vocabulary = card.vocabulary({la.object for r in everything for la in r.labels if la.object})
-    truths = {s.name: Truth.of(s, records[s.name]) for s in splits if s.name != "train"}
-
-    listed = f"`oraq-pipeline inspect {build.name} problems` lists them"
-    try:
-        check_formats(splits)  # before the slow part
-        checks = iter(check_images(build, everything))
-        samples = {
-            split.name: _admit(split, [(record, next(checks)) for record in records[split.name]])
-            for split in splits
-        }
-        how_to_skip = f"set {build.setting('ingest.skip_bad')} to true. {listed}"
-        check_problems(splits, build.settings.ingest.skip_bad, how_to_skip)
-        _check_not_empty(splits, samples)
-        also_in_train = separate_splits(splits, samples)
-        _note_missing_classes(splits, samples)
-    finally:
-        problems = [{"split": s.name, **p._asdict()} for s in splits for p in s.problems]
-        build.write("problems", pa.Table.from_pylist(problems, PROBLEMS))
-    if faulty := [name for split in splits for name in sorted(_faulty(split))]:
-        console.print(f"Bad records, which are not trained on: {name_some(faulty)}.", markup=False)
-    if counts := Counter(row["kind"] for row in problems):
-        summary = ", ".join(f"{kind} ({count:,})" for kind, count in counts.items())
-        console.print(f"Skipped, repaired or noted: {summary}. {listed}.")
-
-    kept = [(name, sample) for name, its_samples in samples.items() for sample in its_samples]
-    build.write(
-        "images",
-        pa.Table.from_pylist([_image_row(n, *entry) for n, entry in enumerate(kept)], IMAGES),
-        labels={split.name: split.description for split in splits},
-        caveats=_caveats(splits, also_in_train),
-    )
-    build.write("annotations", _annotations([sample.record for _, sample in kept], vocabulary))
-    write_file(build.folder / "vocabulary.json", vocabulary.model_dump_json())
-    for name, truth in truths.items():
-        write_file(build.folder / "truth" / f"{name}.npz", truth.to_bytes())
-    for path in (build.folder / "truth").glob("*.npz"):
-        if path.stem not in truths:
-            path.unlink()
 
 
 def _admit(split: SplitFiles, checked: list[tuple[Record, Checked | str]]) -> list[Sample]:

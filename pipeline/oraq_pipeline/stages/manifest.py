@@ -4,65 +4,78 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from oraq_data.files import write_file
+from oraq_data.files import sha256, write_file
 from oraq_data.formats.manifest import File, Manifest, Split
 from oraq_data.formats.priors import pack_priors
 from oraq_data.progress import console
-from oraq_pipeline.build import Build, Vectors, vectors_of
-from oraq_pipeline.cache import sha256
+from oraq_pipeline.build import Build
+from oraq_pipeline.stages import plug_ins
+from oraq_pipeline.stages.base import Output, Prior, Stage
 from oraq_pipeline.workspace import last_build
+from oraq_pipeline.workspace.signatures import has_keys, is_priors
 
-VERSION = 2
-PRIORS = ("neighbors", "words", "descriptions", "prior_images")
-
-
-def inputs(build: Build) -> dict[str, Any]:
-    return build.card.model_dump(include={"recipe", "settings", "test_images_in_coco"})
+CARD_LINES = {"recipe", "settings", "test_images_in_coco"}  # which the manifest repeats
 
 
-def run(build: Build) -> None:
-    def listed(path: Path) -> File:
-        name = path.relative_to(build.folder).as_posix()
-        return File(path=name, size=path.stat().st_size, sha256=sha256(path))
-
-    counts = Counter(build.read("index", columns=["split"])["split"].to_pylist())
-    words = build.read("words")
-    priors = {
-        "neighbors": _neighbors(build, counts.total()),
-        "words": vectors_of(words) if len(words) else None,
-        "descriptions": _by_class(build, "descriptions"),
-        "prior_images": _by_class(build, "prior_images"),
-    }
-    built = {name: array for name, array in priors.items() if array is not None}
-    write_file(build.folder / "priors.tar", pack_priors(built))
-    caveats = build.notes("images").get("caveats", {})
-    splits = {
-        name: Split(
-            images=counts[name],
-            labels=labels,
-            truth=None if name == "train" else listed(build.folder / "truth" / f"{name}.npz"),
-            caveats=caveats.get(name, {}),
-        )
-        for name, labels in build.notes("images")["labels"].items()
-    }
-    manifest = Manifest(
-        dataset=build.name,
-        root=f"../data/{build.name}",
-        vocabulary=build.vocabulary,
-        splits=splits,
-        test_split=build.card.test_split,
-        shards=build.notes("index")["shards"],
-        index=listed(build.table_path("index")),
-        annotations=listed(build.table_path("annotations")),
-        priors=listed(build.folder / "priors.tar"),
-        prior_models={p: model for p in PRIORS if (model := build.notes(p).get("model"))},
-        **inputs(build),
+class ManifestStage(Stage):
+    version = 2
+    # The whole folder of tables, since datasets differ in their plug-in priors.
+    reads_files = ("vocabulary.json", "truth", "tables")
+    makes_files = (
+        Output("data/{dataset}/priors.tar", is_priors),
+        Output(
+            "manifests/{dataset}.json", has_keys("format_version", "shards", "index"), persist=True
+        ),
     )
-    write_file(build.manifest_path, manifest.model_dump_json(indent=1))
-    last_build.release(build)
-    _note_unbuilt(build)
+
+    def inputs(self, build: Build) -> dict[str, Any]:
+        inputs = build.card.model_dump(include=CARD_LINES)
+        if names := plug_ins(build.settings):
+            inputs["plug_ins"] = names
+        return inputs
+
+    def run(self, build: Build) -> None:
+        arrays, models, per_image = {}, {}, []
+        for name, stage in build.stages.items():
+            if isinstance(stage, Prior) and (array := stage.array(build)) is not None:
+                arrays[name] = array
+                models[name] = build.notes(name).get("model", name)
+                if stage.per_image:
+                    per_image.append(name)
+        write_file(build.folder / "priors.tar", pack_priors(arrays))
+        manifest = Manifest(
+            dataset=build.name,
+            root=f"../data/{build.name}",
+            vocabulary=build.vocabulary,
+            splits=_splits(build),
+            test_split=build.card.test_split,
+            shards=build.notes("index")["shards"],
+            index=_listed(build, build.table_path("index")),
+            annotations=_listed(build, build.table_path("annotations")),
+            priors=_listed(build, build.folder / "priors.tar"),
+            prior_models=models,
+            per_image_priors=per_image,
+            **build.card.model_dump(include=CARD_LINES),
+        )
+        write_file(build.manifest_path, manifest.model_dump_json(indent=1))
+        last_build.release(build)
+        _note_unbuilt(build)
+
+
+def _listed(build: Build, path: Path) -> File:
+    name = path.relative_to(build.folder).as_posix()
+    return File(path=name, size=path.stat().st_size, sha256=sha256(path))
+
+
+def _splits(build: Build) -> dict[str, Split]:
+    counts = Counter(build.read("index", columns=["split"])["split"].to_pylist())
+    notes = build.notes("images")
+    splits = {}
+    for name, labels in notes["labels"].items():
+        truth = None if name == "train" else _listed(build, build.folder / "truth" / f"{name}.npz")
+        caveats = notes.get("caveats", {}).get(name, {})
+        splits[name] = Split(images=counts[name], labels=labels, truth=truth, caveats=caveats)
+    return splits
 
 
 def _note_unbuilt(build: Build) -> None:
@@ -74,23 +87,3 @@ def _note_unbuilt(build: Build) -> None:
             f"datasets ({', '.join(unbuilt)}); `dvc pull --with-deps manifest@{build.name}` "
             "fetches this one."
         )
-
-
-def _neighbors(build: Build, images: int) -> np.ndarray | None:
-    table = build.read("neighbors", columns=["image_id", "rank", "neighbor_id"])
-    if not len(table):
-        return None
-    image, rank, neighbor = (column.to_numpy() for column in table.columns)
-    neighbors = np.full((images, rank.max()), -1, dtype=np.int32)
-    neighbors[image, rank - 1] = neighbor
-    return neighbors
-
-
-def _by_class(build: Build, name: str) -> Vectors | None:
-    table = build.read(name, columns=["object_id", "rank", "vector"])
-    if not len(table):
-        return None
-    vectors, rank = vectors_of(table), table["rank"].to_numpy()
-    packed = np.zeros((len(build.vocabulary.objects), rank.max(), vectors.shape[1]), np.float32)
-    packed[table["object_id"].to_numpy(), rank - 1] = vectors
-    return packed

@@ -6,24 +6,28 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import pyarrow as pa
 from PIL import Image
+from pydantic import Field, PositiveInt
 
 from oraq_data.errors import OraqError
+from oraq_data.files import sha256
 from oraq_data.progress import console
-from oraq_pipeline.build import VECTOR, Build
-from oraq_pipeline.cache import fingerprint, sha256
+from oraq_data.settings import Settings
+from oraq_pipeline.build import VECTOR, Build, Vectors, ranked_vectors
+from oraq_pipeline.cache import fingerprint
 from oraq_pipeline.cluster import chunks, model_workers, run_tasks
 from oraq_pipeline.ingest.media import Media
 from oraq_pipeline.models import diffusion
 from oraq_pipeline.params import Clip
+from oraq_pipeline.stages.base import Prior
 
-VERSION = 1
+DEFAULT_MODEL = "stable-diffusion-v1-5/stable-diffusion-v1-5"
 THUMBNAIL = 128
 CROP_MARGIN = 0.15  # of the box's sides, to show what acts on the object
-PRIOR_IMAGES = pa.schema(
+SCHEMA = pa.schema(
     {
         "object_id": pa.int32(),
         "object": pa.string(),
@@ -37,13 +41,75 @@ PRIOR_IMAGES = pa.schema(
 Entry = dict[str, Any]
 
 
-def inputs(build: Build) -> object:
-    settings = build.settings.prior_images
-    if settings.source == "crops":
-        return [str(build.params.clip), build.settings.descriptions.count]
-    if settings.source == "diffusers":
-        return [str(build.params.clip), _identity(settings.model)]
-    return None
+class PriorImages(Prior):
+    class Config(Settings):
+        source: Literal["diffusers", "crops", "none"]
+        model: str = DEFAULT_MODEL
+        count: PositiveInt = 10  # a description
+        steps: PositiveInt = 50
+        guidance: float = 7.5
+        size: Annotated[PositiveInt, Field(multiple_of=8)] | None = None  # the model's own
+        batch_size: PositiveInt = 10
+
+    config: Config
+    reads_tables = ("descriptions", "images", "annotations")
+    presets = {
+        "full": {"source": "diffusers", "model": DEFAULT_MODEL, "count": 10},
+        "doq": {"source": "none"},
+        "light": {"source": "crops", "count": 10},
+        "none": {"source": "none"},
+    }
+
+    def inputs(self, build: Build) -> object:
+        if self.config.source == "crops":
+            return [str(build.params.clip), build.settings["descriptions"].count]
+        if self.config.source == "diffusers":
+            return [str(build.params.clip), _identity(self.config.model)]
+        return None
+
+    def check(self, build: Build) -> None:
+        if self.config.source == "diffusers":
+            if build.settings["descriptions"].source == "none":
+                raise OraqError(
+                    f"Diffusion needs descriptions: set {build.setting('descriptions.source')}."
+                )
+            diffusion.check_model(self.config)
+
+    def workload(self, build: Build) -> list[str]:
+        if self.config.source == "none":
+            return []
+        images = build.class_count * self._per_class(build)
+        if self.config.source == "diffusers":
+            return [f"{images:,} images from {self.config.model}"]
+        return [f"up to {images:,} crops of its training images"]
+
+    def run(self, build: Build) -> None:
+        model, entries = self.config.model, []
+        if self.config.source == "diffusers":
+            entries = _paint(build, self.config)
+        elif self.config.source == "crops":
+            model = "crops of the training images"
+            entries = _crops(build, self._per_class(build))
+        if not entries:
+            build.write(self.name, SCHEMA.empty_table())
+            return
+        ranks: Counter[int] = Counter()
+        for entry in entries:
+            ranks[entry["object_id"]] += 1
+            entry["rank"] = ranks[entry["object_id"]]
+        embed = partial(_embed, build.params.clip, build.media)
+        batches = chunks(entries, 64)
+        parts = run_tasks(embed, batches, "CLIP vectors", build.params.cluster, model_workers())
+        table = pa.concat_tables(parts).sort_by([("object_id", "ascending"), ("rank", "ascending")])
+        build.write(self.name, table.combine_chunks(), model=model)
+
+    def array(self, build: Build) -> Vectors | None:
+        """[objects, images, D]"""
+        return ranked_vectors(build, self.name)
+
+    def _per_class(self, build: Build) -> int:
+        descriptions: int = build.settings["descriptions"].count
+        return descriptions * self.config.count
 
 
 def _identity(model: str) -> str:
@@ -59,38 +125,7 @@ def _identity(model: str) -> str:
     )
 
 
-def check(build: Build) -> None:
-    if build.settings.prior_images.source == "diffusers":
-        if build.settings.descriptions.source == "none":
-            raise OraqError(
-                f"Diffusion needs descriptions: set {build.setting('descriptions.source')}."
-            )
-        diffusion.check_model(build.settings.prior_images)
-
-
-def run(build: Build) -> None:
-    settings = build.settings.prior_images
-    model, entries = settings.model, []
-    if settings.source == "diffusers":
-        entries = _paint(build)
-    elif settings.source == "crops":
-        model, entries = "crops of the training images", _crops(build)
-    if not entries:
-        return build.write("prior_images", PRIOR_IMAGES.empty_table())
-    ranks: Counter[int] = Counter()
-    for entry in entries:
-        ranks[entry["object_id"]] += 1
-        entry["rank"] = ranks[entry["object_id"]]
-    embed = partial(_embed, build.params.clip, build.media)
-    parts = run_tasks(
-        embed, chunks(entries, 64), "CLIP vectors", build.params.cluster, model_workers()
-    )
-    table = pa.concat_tables(parts).sort_by([("object_id", "ascending"), ("rank", "ascending")])
-    return build.write("prior_images", table.combine_chunks(), model=model)
-
-
-def _paint(build: Build) -> list[Entry]:
-    settings = build.settings.prior_images
+def _paint(build: Build, settings: PriorImages.Config) -> list[Entry]:
     recipe = _identity(settings.model), settings.steps, settings.guidance, settings.size
     described = build.read(
         "descriptions", columns=["object_id", "object", "description"]
@@ -114,7 +149,7 @@ def _paint(build: Build) -> list[Entry]:
     return [{**row, "source": order.description, "file": order.path} for row, order in orders]
 
 
-def _crops(build: Build) -> list[Entry]:
+def _crops(build: Build, per_class: int) -> list[Entry]:
     images = build.read("images", filters=[("split", "=", "train")]).to_pylist()
     by_id = {row["image_id"]: row for row in images}
     labels = build.read("annotations", columns=["image_id", "object_id", "object", "object_box"])
@@ -123,12 +158,11 @@ def _crops(build: Build) -> list[Entry]:
     ]
     # An order that is arbitrary, but that other images do not disturb.
     keyed = {fingerprint(by_id[row["image_id"]]["image"], row["object_box"]): row for row in usable}
-    wanted = build.settings.descriptions.count * build.settings.prior_images.count
     taken: Counter[int] = Counter()
     entries = []
     for _, row in sorted(keyed.items()):
         taken[row["object_id"]] += 1
-        if taken[row["object_id"]] <= wanted:
+        if taken[row["object_id"]] <= per_class:
             image = by_id[row["image_id"]]
             entries.append({**row, "source": image["image"], "image": image})
     if bare := [name for n, name in enumerate(build.vocabulary.objects) if n not in taken]:
@@ -143,8 +177,10 @@ def _picture(media: Media, entry: Entry) -> Image.Image:
         return Image.open(entry["file"]).convert("RGB")
     picture, (x1, y1, x2, y2) = media.picture(entry["image"]), entry["object_box"]
     zoom = picture.width / entry["image"]["width"]
-    dx, dy = (max(2, side * CROP_MARGIN) for side in (x2 - x1, y2 - y1))
-    left, top, right, bottom = (zoom * value for value in (x1 - dx, y1 - dy, x2 + dx, y2 + dy))
+    dx = max(2, (x2 - x1) * CROP_MARGIN)
+    dy = max(2, (y2 - y1) * CROP_MARGIN)
+    left, top = zoom * (x1 - dx), zoom * (y1 - dy)
+    right, bottom = zoom * (x2 + dx), zoom * (y2 + dy)
     return picture.crop(
         (max(left, 0), max(top, 0), min(right, picture.width), min(bottom, picture.height))
     )
@@ -159,6 +195,7 @@ def _embed(clip: Clip, media: Media, entries: Sequence[Entry]) -> pa.Table:
         entries, pictures, embed_pictures(clip, pictures), strict=True
     ):
         picture.thumbnail((THUMBNAIL, THUMBNAIL))
-        picture.save(thumbnail := io.BytesIO(), "JPEG", quality=80)
+        thumbnail = io.BytesIO()
+        picture.save(thumbnail, "JPEG", quality=80)
         rows.append({**entry, "thumbnail": thumbnail.getvalue(), "vector": vector})
-    return pa.Table.from_pylist(rows, PRIOR_IMAGES)
+    return pa.Table.from_pylist(rows, SCHEMA)

@@ -21,37 +21,46 @@ from oraq_data.pictures.images import open_image
 from oraq_pipeline.build import Build
 from oraq_pipeline.cluster import run_tasks
 from oraq_pipeline.ingest.media import Media
+from oraq_pipeline.stages.base import Output, Stage
+from oraq_pipeline.workspace.signatures import is_shard
 
-VERSION = 2
 SHARD_BYTES = 64 * 2**20
 LABEL_COLUMNS = ["human_box", "object_box", "object", "verbs"]
 
 Row = dict[str, Any]
 
 
-def run(build: Build) -> None:
-    images = build.read("images")
-    labels = defaultdict(list)
-    for label in build.read("annotations", columns=["image_id", *LABEL_COLUMNS]).to_pylist():
-        labels[label.pop("image_id")].append(label)
-    rows = images.to_pylist()
-    for row in rows:
-        sample = {key: row[key] for key in ("image", "width", "height", "apply_exif")}
-        row["json"] = json.dumps({**sample, "labels": labels[row["image_id"]]}).encode()
+class Shards(Stage):
+    version = 2
+    reads_tables = ("images", "annotations")
+    tables = ("index",)
+    makes_files = (Output("data/{dataset}/shards", is_shard, is_folder=True),)
 
-    shards = [shard for split in build.card.splits for shard in _deal(rows, split)]
-    folder = build.folder / "shards"
-    written = run_tasks(
-        partial(_write, build.media, folder), shards, "Shards", build.params.cluster
-    )
-    remove_partial(folder)
-    for number, (shard, (records, _)) in enumerate(zip(shards, written, strict=True)):
-        for row, record in zip(shard, records, strict=True):
-            row.update(record, shard=number, image_bytes=row["size"])
-    build.write("index", pa.Table.from_pylist(rows, INDEX), shards=[file for _, file in written])
+    def run(self, build: Build) -> None:
+        images = build.read("images")
+        labels = defaultdict(list)
+        for label in build.read("annotations", columns=["image_id", *LABEL_COLUMNS]).to_pylist():
+            labels[label.pop("image_id")].append(label)
+        rows = images.to_pylist()
+        for row in rows:
+            sample = {key: row[key] for key in ("image", "width", "height", "apply_exif")}
+            row["json"] = json.dumps({**sample, "labels": labels[row["image_id"]]}).encode()
+
+        shards = [shard for split in build.card.splits for shard in _fill_shards(rows, split)]
+        folder = build.folder / "shards"
+        written = run_tasks(
+            partial(_write, build.media, folder), shards, "Shards", build.params.cluster
+        )
+        remove_partial(folder)
+        for number, (shard, (records, _)) in enumerate(zip(shards, written, strict=True)):
+            for row, record in zip(shard, records, strict=True):
+                row.update(record, shard=number, image_bytes=row["size"])
+        build.write(
+            "index", pa.Table.from_pylist(rows, INDEX), shards=[file for _, file in written]
+        )
 
 
-def _deal(rows: list[Row], split: str) -> Iterator[list[Row]]:
+def _fill_shards(rows: list[Row], split: str) -> Iterator[list[Row]]:
     members = [row for row in rows if row["split"] == split]
     if split == "train":
         # Label files are often sorted by video or class, and training mixes only a few shards.

@@ -7,40 +7,69 @@ files hold the settings too, without their secrets, which DVC's own `params` wou
 
 import json
 
+from oraq_data.errors import OraqError
 from oraq_data.files import write_file
 from oraq_data.progress import console
-from oraq_data.readers import locate, read_records
+from oraq_data.readers import locate
 from oraq_data.readers.split import SplitFiles
 from oraq_data.secrets import redact
 from oraq_pipeline.build import Build
 from oraq_pipeline.ingest.drawn import draw_if_needed
-from oraq_pipeline.stages import STAGES
-from oraq_pipeline.workspace import last_build, outputs
+from oraq_pipeline.stages.base import Output, Stage
+from oraq_pipeline.workspace import dvc_file, last_build, outputs
+from oraq_pipeline.workspace.signatures import has_keys
 
 
-def run(build: Build) -> None:
-    find_splits(build)
-    last_build.keep(build)
-    changed = {}
-    for name, stage in STAGES.items():
-        settings = getattr(build.settings, name, None)
-        state = {
-            "version": stage.VERSION,
-            "settings": settings and settings.model_dump(),
-            "inputs": stage.inputs(build) if hasattr(stage, "inputs") else None,
-        }
-        text = json.dumps(redact(state), indent=1)
-        path = build.folder / "survey" / f"{name}.json"
-        if not path.exists() or path.read_text() != text:
-            changed[path] = text
-        pending = path in changed or not build.table_path(name).exists()
-        if pending and hasattr(stage, "check"):
-            stage.check(build)
-    if {path.stem for path in changed} & {"descriptions", "prior_images"}:
-        for line in forecast(build):
-            console.print(f"{build.name} needs {line}")
-    for path, text in changed.items():
-        write_file(path, text)
+class Survey(Stage):
+    always_runs = True
+    makes_files = (
+        Output(
+            "data/{dataset}/survey",
+            has_keys("version", "settings", "inputs"),
+            is_folder=True,
+            persist=True,
+            cache=False,
+        ),
+    )
+
+    def run(self, build: Build) -> None:
+        dvc_file.check_plug_ins(build)
+        find_splits(build)
+        last_build.keep(build)
+        changed = {}
+        for stage in build.stages.values():
+            if stage.always_runs:
+                continue
+            _check_tables_are_made(stage, build)
+            text = _state(stage, build)
+            path = build.folder / "survey" / f"{stage.name}.json"
+            if not path.exists() or path.read_text() != text:
+                changed[path] = text
+            if path in changed or not all(build.table_path(t).exists() for t in stage.tables):
+                stage.check(build)
+        # New descriptions mean new pictures too, so all of the work is named.
+        if any(build.stages[path.stem].workload(build) for path in changed):
+            for stage in build.stages.values():
+                for work in stage.workload(build):
+                    console.print(f"{build.name} needs {work}")
+        for path, text in changed.items():
+            write_file(path, text)
+
+
+def _state(stage: Stage, build: Build) -> str:
+    settings = None if stage.config is None else stage.config.model_dump(mode="json")
+    state = {"version": stage.version, "settings": settings, "inputs": stage.inputs(build)}
+    return json.dumps(redact(state), indent=1)
+
+
+def _check_tables_are_made(stage: Stage, build: Build) -> None:
+    for table in stage.reads_tables:
+        if table not in build.tables:
+            raise OraqError(
+                f"The prior {stage.name} reads the table {table!r}, which no stage of {build.name} "
+                f"makes. Enable the prior that does: `oraq-pipeline add {build.name} ROOT --prior "
+                f"{table}`."
+            )
 
 
 def find_splits(build: Build) -> list[SplitFiles]:
@@ -52,30 +81,3 @@ def find_splits(build: Build) -> list[SplitFiles]:
     for split in splits:
         outputs.check_inputs(build, [*split.labels, *split.extra, *split.folders.all])
     return splits
-
-
-def forecast(build: Build) -> list[str]:
-    """What the priors of a build will ask for, at most: the cache may hold some of it."""
-    settings, needs = build.settings, []
-    if settings.descriptions.source == settings.prior_images.source == "none":
-        return []
-    classes = len(build.card.objects) or len(
-        {
-            label.object
-            for split in build.card.splits
-            for record in read_records(locate(build.card, build.root, split))
-            for label in record.labels
-            if label.object
-        }
-    )
-    if settings.descriptions.source != "none":
-        needs.append(
-            f"{classes:,} requests to {settings.descriptions.model_name}, "
-            f"for {settings.descriptions.count} descriptions a class"
-        )
-    images = classes * settings.descriptions.count * settings.prior_images.count
-    if settings.prior_images.source == "diffusers":
-        needs.append(f"{images:,} images from {settings.prior_images.model}")
-    elif settings.prior_images.source == "crops":
-        needs.append(f"up to {images:,} crops of its training images")
-    return needs

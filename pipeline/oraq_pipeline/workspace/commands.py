@@ -1,5 +1,6 @@
 """Making a workspace, and adding a dataset to it."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -10,15 +11,15 @@ from oraq_data.errors import OraqError
 from oraq_data.files import read_text, write_file
 from oraq_data.readers import check_problems, read_records
 from oraq_data.secrets import redact
-from oraq_data.settings import read_yaml
+from oraq_data.settings import Settings, read_yaml
 from oraq_pipeline.build import PARAMS, Build, read_params
 from oraq_pipeline.params import NAME_PATTERN, Params, preset
-from oraq_pipeline.stages import survey
+from oraq_pipeline.stages import load_plug_in, plug_ins, survey
 from oraq_pipeline.workspace import dvc_file
 from oraq_pipeline.workspace.yaml_edit import edited, values_of
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
-IGNORED = ("/data/", "/manifests/", "/runs/")
+IGNORED = ("/data/", "/manifests/*.json", "/runs/")
 MAX_NAME = 100  # characters; it becomes part of longer file names
 
 
@@ -26,19 +27,13 @@ def init(folder: Path) -> None:
     """Set `folder` up, or bring its stages up to date. All that is the user's stays."""
     from dvc.repo import Repo
 
-    if (folder / PARAMS).exists() and not _lists_datasets(folder / PARAMS):
-        raise OraqError(
-            f"{folder / PARAMS} belongs to another project, and Oraq needs that file. "
-            "Name a new folder."
-        )
-    stages, text = folder / "dvc.yaml", read_text(TEMPLATES / "dvc.yaml")
-    if stages.exists() and read_text(stages).strip():
-        read_yaml(stages)  # for its plain refusal of a file that is not valid
-        text = dvc_file.merged(read_text(stages), template=text)
-    _save(stages, text)
-    for name, target in (("params.yaml", "params.yaml"), ("main.py", "train/main.py")):
+    stages = folder / dvc_file.DVC_FILE
+    _save(stages, dvc_file.updated(stages, _datasets(folder / PARAMS)))
+    for template, target in (("params.yaml", "params.yaml"), ("main.py", "train/main.py")):
         if not (folder / target).exists():
-            write_file(folder / target, (TEMPLATES / name).read_bytes())
+            write_file(folder / target, (TEMPLATES / template).read_bytes())
+    if not os.path.lexists(folder / "manifests"):
+        write_file(folder / "manifests/README.md", (TEMPLATES / "manifests.md").read_bytes())
     ignore = folder / ".gitignore"
     text = read_text(ignore) if ignore.exists() else ""
     if missing := [line for line in IGNORED if line not in text.splitlines()]:
@@ -54,11 +49,18 @@ def init(folder: Path) -> None:
             config["cache"]["type"] = "reflink,hardlink,copy"
 
 
-def _lists_datasets(params: Path) -> bool:
+def _datasets(params: Path) -> dict[str, Any]:
+    """Their sections, still unchecked: a faulty setting must not stop an upgrade."""
+    if not params.exists():
+        return {}
     datasets = read_yaml(params).get("datasets")
-    return isinstance(datasets, dict) and all(
-        isinstance(section, dict) and "ingest" in section for section in datasets.values()
-    )
+    if not isinstance(datasets, dict) or not all(
+        isinstance(sections, dict) and "ingest" in sections for sections in datasets.values()
+    ):
+        raise OraqError(
+            f"{params} belongs to another project, and Oraq needs that file. Name a new folder."
+        )
+    return datasets
 
 
 def _save(path: Path, text: str) -> None:
@@ -75,6 +77,7 @@ def add(
     name: str,
     root: Path,
     priors: PriorsPreset | None,
+    plug_in_priors: list[str],
     card: str | None,
     changes: dict[str, Any],
     skip_bad: bool,
@@ -94,28 +97,51 @@ def add(
     text = read_text(PARAMS)
     document = values_of(text)
     if known:
-        card, changes = card or known.ingest.card, {**known.ingest.set, **changes}
-        skip_bad |= known.ingest.skip_bad
+        card = card or known["ingest"].card
+        changes = known["ingest"].set | changes
+        skip_bad |= known["ingest"].skip_bad
     card = card or name
-    source = {
+    ingest: dict[str, Any] = {
         "root": _portable(root),
         "card": card if card in built_in() else _portable(Path(card)),
     }
+    if changes:
+        ingest["set"] = changes
+    ingest["skip_bad"] = skip_bad
     default = load_card(card, changes).priors
     # A name that the user wrote without quotes may be read as a number.
     key = next((key for key in document["datasets"] if str(key) == name), name)
     section = document["datasets"].setdefault(key, {})
-    section["ingest"] = {**source, **({"set": changes} if changes else {}), "skip_bad": skip_bad}
+    section["ingest"] = ingest
     if priors or not known:
         for stage, lines in preset(priors or default).items():
             # A stage whose source stays keeps the user's other lines.
             if stage not in section or section[stage].get("source") != lines.get("source"):
                 section[stage] = lines
+    for prior in plug_in_priors:
+        config = load_plug_in(prior).Config
+        if prior not in section:
+            section[prior] = _defaults(prior, config)
 
     build = Build(name, Params.checked(document, str(PARAMS)))
+    # Before the slow part, and before anything is saved, since a stage's name may be taken.
+    stages = None
+    if plug_ins(section):
+        stages = dvc_file.updated(dvc_file.DVC_FILE, build.params.datasets)
     report = _check_folder(build) + [f"The build needs {need}." for need in _needs(build)]
     _save(PARAMS, edited(text, document))
+    if stages:
+        _save(dvc_file.DVC_FILE, stages)
     return redact(report)
+
+
+def _defaults(prior: str, config: type[Settings]) -> dict[str, Any]:
+    if required := [key for key, field in config.model_fields.items() if field.is_required()]:
+        raise OraqError(
+            f"The prior {prior} has no default for {', '.join(required)}. Add the dataset without "
+            f"it, write its `{prior}` section in params.yaml, and run `oraq-pipeline init .`."
+        )
+    return config().model_dump(mode="json", by_alias=True)
 
 
 def _portable(path: Path) -> str:
@@ -126,16 +152,11 @@ def _portable(path: Path) -> str:
 def _check_folder(build: Build) -> list[str]:
     splits = survey.find_splits(build)
     lines = [f"{s.name}: {len(read_records(s)):,} images in {s.description}" for s in splits]
-    check_problems(splits, build.settings.ingest.skip_bad, "add --skip-bad")
+    check_problems(splits, build.settings["ingest"].skip_bad, "add --skip-bad")
     return lines
 
 
 def _needs(build: Build) -> list[str]:
-    settings, needs = build.settings, []
-    if settings.scenes.source == "places365":
-        needs.append(f"Places365's weights, from {settings.scenes.weights}")
-    if settings.words.source == "clip":
-        needs.append(f"{build.params.clip}, from huggingface.co")
-    if settings.descriptions.source == "openai" and not settings.descriptions.base_url:
-        needs.append("OPENAI_API_KEY, or a compatible server as descriptions.base_url")
-    return needs + survey.forecast(build)
+    stages = build.stages.values()
+    requirements = [need for stage in stages for need in stage.requirements(build)]
+    return requirements + [work for stage in stages for work in stage.workload(build)]

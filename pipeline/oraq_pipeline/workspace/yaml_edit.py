@@ -29,7 +29,8 @@ def edited(text: str, wanted: dict[str, Any]) -> str:
         editor = YAML()
         editor.preserve_quotes, editor.width = True, 4096
         editor.indent(mapping=2, sequence=4, offset=2)
-        editor.dump(_changed(editor.load(text), wanted, depth), result := io.StringIO())
+        result = io.StringIO()
+        editor.dump(_changed(editor.load(text), wanted, depth), result)
         if values_of(result.getvalue()) == wanted:
             break
     return result.getvalue()
