@@ -20,7 +20,6 @@ from oraq_data.settings import overlay
 from oraq_pipeline import cli as pipeline_cli
 from oraq_pipeline.build import Build
 from oraq_pipeline.params import preset
-from oraq_pipeline.stages import STAGES, survey
 
 REPOSITORY = Path(__file__).parents[1]
 MAIN = REPOSITORY / "train/main.py"
@@ -154,7 +153,6 @@ def configure(card="demo", root="download", **changes):
 def run_stages(*names):
     """Those stages, or all, of the dataset `small`, in this process."""
     build = Build.open("small")
-    survey.run(build)
-    for name in names or STAGES:
-        STAGES[name].run(build)
+    for name in ("survey", *(names or list(build.stages)[1:])):
+        build.stages[name].run(build)
     return build

@@ -13,9 +13,11 @@ import pytest
 import yaml
 from safetensors.torch import load_file
 
-from oraq import Detector
+from oraq import Detector, train
+from oraq_data.card import load_card
 from oraq_data.errors import OraqError
-from support import REPOSITORY, run
+from oraq_data.readers import locate, read_records
+from support import REPOSITORY, TINY, log_of, run
 
 EXAMPLE = REPOSITORY / "examples/oraq-geometry"
 PAGE = (REPOSITORY / "docs/extending.md").read_text()
@@ -26,7 +28,7 @@ def test_the_example_is_short_and_is_what_the_docs_show():
     assert sum(len(path.read_text().splitlines()) for path in files) < 150
     texts = "".join(path.read_text() for path in files)
     for name in ("GeometricQpic", "SmoothedCriterion", "Palette", "entry-points"):
-        (block,) = [b for b in re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL) if name in b][-1:]
+        block = [b for b in re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL) if name in b][-1]
         assert all(line in texts for line in block.splitlines()), name
 
 
@@ -56,3 +58,66 @@ def test_a_student_a_loss_and_a_prior_from_another_package(here):
 
     with pytest.raises(OraqError, match="comes from the package oraq-geometry, which is not"):
         Detector.load(out / "model.safetensors")
+
+
+def install(folder, group, name, code, attribute, monkeypatch):
+    (folder / f"{name}_plugin.py").write_text(code)
+    (info := folder / f"{name}_plugin-1.dist-info").mkdir()
+    (info / "METADATA").write_text(f"Name: {name}-plugin\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(f"[{group}]\n{name} = {name}_plugin:{attribute}\n")
+    monkeypatch.syspath_prepend(folder)
+
+
+def test_the_docs_reader(here, monkeypatch):
+    code = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)[-1]
+    install(here, "oraq.readers", "csv", code, "CsvReader", monkeypatch)
+    Path("train.csv").write_text("a.jpg;1;2;30;40;cup\na.jpg;5;6;7;8;mug\n")
+    Path("photos").mkdir()
+    source = re.search(r"`(\{format: csv.*\})`", PAGE)[1]
+    Path("card.yaml").write_text(f"task: active\nsplits: {{train: {source}, test: {source}}}")
+    (record,) = read_records(locate(load_card("card.yaml"), here, "train"))
+    assert [label[1:3] for label in record.labels] == [
+        ((1, 2, 30, 40), "cup"),
+        ((5, 6, 7, 8), "mug"),
+    ]
+
+
+TEACHER = """
+from torch import nn
+from oraq.config.schema import TeacherConfig
+from oraq.distillation.teachers import Teacher
+from oraq.structures import OracleQueries
+
+class Wordy(Teacher):
+    task = "hoi"
+
+    class Config(TeacherConfig):
+        scale: float = 1
+
+    def __init__(self, config, vocabulary, priors):
+        super().__init__(config, vocabulary, priors)
+        self.prior = priors["words"]
+        self.register_buffer("words", self.prior.vectors, persistent=False)
+        self.project = nn.Linear(self.words.shape[1], self.width)
+
+    @classmethod
+    def priors_read(cls, config):
+        return {"words": "teacher.enabled=false"}
+
+    def forward(self, targets):
+        query = self.config.scale * self.project(self.words[self.prior.rows(targets)])
+        return OracleQueries(query, query, targets.valid)
+"""
+
+
+def test_a_teacher_from_another_package(manifests, here, monkeypatch):
+    install(here, "oraq.teachers", "wordy", TEACHER, "Wordy", monkeypatch)
+    changes = TINY | {"steps": 1, "teacher.kind": "wordy"}
+    losses = []
+    for scale in (1, 5):
+        result = train(manifests["hoi"], "kad-detr", str(scale), changes | {"teacher.scale": scale})
+        losses.append(log_of(result.folder)[0])
+    assert losses[0]["student.verb"] == losses[1]["student.verb"]
+    assert losses[0]["teacher.verb"] != losses[1]["teacher.verb"]
+    with pytest.raises(OraqError, match=r"the wordy teacher does not read teacher\.boxes"):
+        train(manifests["hoi"], settings=changes | {"teacher.boxes": "none"})

@@ -145,8 +145,10 @@ def test_the_search_shows_progress_and_equals_a_single_one(monkeypatch, capfd):
     monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", -1)
     vectors = np.random.default_rng(0).standard_normal((2 * 4096 + 3, 32), np.float32)
     index = faiss.IndexFlatIP(32)
-    index.add(vectors)
-    np.testing.assert_equal(neighbors._search(index, vectors, 4), index.search(vectors, 4))
+    unit = vectors.copy()
+    faiss.normalize_L2(unit)
+    index.add(unit)
+    np.testing.assert_equal(neighbors._search(vectors, 4), index.search(unit, 4))
     assert "Neighbours: 4,096 of 8,195" in capfd.readouterr().err
 
 

@@ -10,7 +10,7 @@ import torch
 from PIL import Image
 
 from oraq_data.errors import OraqError
-from oraq_data.formats.priors import Priors
+from oraq_data.formats.priors import unpack_priors
 from oraq_pipeline.models import device, diffusion
 from support import configure, run_stages, spawn, wait_for
 
@@ -104,8 +104,9 @@ def test_images_do_not_depend_on_the_batch_size(prepare, capfd):
     run_stages("prior_images")
     assert np.abs(pixels() - singly).max() <= 1  # the kernels round differently
     assert len(np.unique(singly, axis=0)) == 16
-    priors = Priors.from_tar((build.folder / "priors.tar").read_bytes())
-    assert (priors.descriptions.shape, priors.prior_images.shape) == ((4, 2, 512), (4, 4, 512))
+    priors = unpack_priors((build.folder / "priors.tar").read_bytes())
+    assert priors["descriptions"].shape == (4, 2, 512)
+    assert priors["prior_images"].shape == (4, 4, 512)
     assert build.read("prior_images")["source"].to_pylist()[:4] == OWN["ball"] * 2
 
 
@@ -158,7 +159,7 @@ def test_no_blacked_out_image_is_kept(prepare, tiny_pipeline, monkeypatch, block
 def test_a_class_without_crops_is_masked_and_named(here, capfd):
     configure(prior_images={"source": "crops", "count": 1}, descriptions={"count": 2})
     build = run_stages()
-    vectors = Priors.from_tar((build.folder / "priors.tar").read_bytes()).prior_images
+    vectors = unpack_priors((build.folder / "priors.tar").read_bytes())["prior_images"]
     assert vectors.any(axis=2).tolist() == [[False] * 2] + [[True] * 2] * 4
     assert "get no crops: person." in capfd.readouterr().err
 

@@ -13,8 +13,7 @@ import pytest
 from oraq import Detector
 from oraq.data.dataset import Dataset
 from oraq_data.errors import OraqError
-from oraq_pipeline.build import TABLES, Build, vectors_of
-from oraq_pipeline.stages import descriptions
+from oraq_pipeline.build import Build, vectors_of
 from support import REPOSITORY, log_of, oraq, oraq_pipeline, run, settings
 
 STORED = Path(__file__).with_name("1")
@@ -85,14 +84,14 @@ def test_a_build_opens_whole(name):
     assert len(dataset.labels.objects) == len(build.read("annotations"))
     assert dataset.priors["neighbors"].shape == (10, 7)
     np.testing.assert_array_equal(dataset.priors["words"], vectors_of(build.read("words")))
-    for table in TABLES:
-        assert " rows" in oraq_pipeline("inspect", name, table)
+    for table in Path("data", name, "tables").iterdir():
+        assert " rows" in oraq_pipeline("inspect", name, table.stem)
 
 
 def test_cached_descriptions_are_not_asked_for_again(capfd):
     build = Build.open("demo-active")
     before = build.read("descriptions")["description"]
-    descriptions.run(build)
+    build.stages["descriptions"].run(build)
     assert "about 0 classes" in capfd.readouterr().err
     assert build.read("descriptions")["description"] == before
 

@@ -36,7 +36,7 @@ def model(manifests, tmp_path_factory):
         if not out.exists():
             changes = tiny(recipe, task) | {"optimizer.lr": 1e-3, "optimizer.ema": 0}
             # From some starts every object is a person, with whom no verb goes: that gives no rows.
-            changes["seed"] = 1
+            changes["seed"] = 2
             oraq(
                 "train",
                 "--shards",

@@ -44,7 +44,7 @@ def _footage(files: SplitFiles, video: str, clip: Any) -> tuple[str, str]:
         video_path = files.path(name, folder)
         if existing_file(folder, name):
             return video_path, "clip_frame_number" if is_clips else "frame_number"
-    is_clips = files.folders.first.name == "clips"
+    is_clips = files.images.name == "clips"
     return files.path(f"{clip if is_clips else video}.mp4"), "frame_number"
 
 

@@ -37,6 +37,11 @@ class SplitFiles:
     _entry: Record | str = ""
 
     @property
+    def images(self) -> Path:
+        """The first of the image folders."""
+        return self.folders.first
+
+    @property
     def description(self) -> str:
         first = self.labels[0]
         if len(self.labels) == 1:
@@ -113,7 +118,7 @@ class SplitFiles:
         """Where the file `name` of an image folder lies, below the root."""
         if leads_outside(name):
             raise ValueError("its name leads outside the image folder")
-        return text(self.folders.path(folder or self.folders.first, name), "its path")
+        return text(self.folders.path(folder or self.images, name), "its path")
 
     def box(self, corners: Any) -> Box:
         return self._box(corners, sized=False)

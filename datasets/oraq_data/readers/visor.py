@@ -57,7 +57,7 @@ def _frames_of(files: SplitFiles, video: str) -> tuple[Path, str]:
         for folder in files.folders.all:
             if (folder / location).exists():
                 return folder, location
-    return files.folders.first, person
+    return files.images, person
 
 
 def _side(mask: Mask) -> str | None:

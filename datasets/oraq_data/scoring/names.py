@@ -32,7 +32,7 @@ class ImageNames:
         self._exact = {record.name: image for image, record in enumerate(records)}
         self._taken: dict[int, str] = {}
         # Where a relative name may have started from.
-        self._folders = Path(), files.root, files.folders.first.parent, beside
+        self._folders = Path(), files.root, files.images.parent, beside
         self._advice = (
             f"Predict on the {files.name} images alone: `oraq predict MODEL FOLDER` with a folder "
             "that holds no others, or `oraq evaluate MODEL --shards MANIFEST --detections FILE`."
