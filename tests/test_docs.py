@@ -108,7 +108,8 @@ def test_the_own_dataset_example(here):
     for line in blocks("own-dataset.md", "sh")[0].splitlines():
         run(*shlex.split(line))
     losses = [entry["loss"] for entry in log_of(Path("runs/kitchen-fast"))]
-    assert max(losses[-3:]) < min(losses[:3])
+    # A loss is divided by the labels that the crops leave, so this compares steps with one label.
+    assert losses[0] / 2 < max(losses[-3:]) < 0.95 * losses[0]
     found = [json.loads(line) for line in Path("found.jsonl").read_text().splitlines()]
     assert {row["verb"] for row in found} == {"fill", "pour from", "wash"}
     assert Image.open("drawings/0001.jpg.drawn.jpg").size == (4000, 190)

@@ -27,7 +27,7 @@ def draw(path, rng):
 
 def pairs(scenes):
     return [
-        downloads.pair_record(name, verb, human=human, thing=object_)
+        downloads.pair_record(name, verb, human_box=human, object_box=object_)
         for name, (human, object_, verb) in scenes.items()
     ]
 

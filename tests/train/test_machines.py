@@ -63,7 +63,7 @@ def dataset_with(folder, pairs_by_image, objects=2, verbs=1):
     def record(name, pairs):
         write_picture(folder / name, (64, 48), (len(records), 0, 0))
         people = [
-            downloads.pair_record(name, human=(n % 40, n // 80, 50, 40 + n % 80 // 40))
+            downloads.pair_record(name, human_box=(n % 40, n // 80, 50, 40 + n % 80 // 40))
             for n in range(pairs)
         ]
         relations = [

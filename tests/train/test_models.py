@@ -17,7 +17,7 @@ from safetensors.torch import load_file
 import downloads
 from learners import RECIPES
 from oraq import Detector
-from oraq.checkpoints.model_file import load_model
+from oraq.checkpoints.model_file import load_model, save_model
 from oraq.inference.export import Exported
 from oraq_data.errors import OraqError
 from oraq_data.synthetic.scenes import draw_scene
@@ -25,6 +25,16 @@ from stand_in import build_stand_in
 from support import TINY, oraq, settings, tiny
 
 STUDENTS = ["qpic", "cdn", "hotr", "paired", "detr", "primed", "dino"]
+
+
+def never_a_person(path):
+    """No verb goes with a person, so a model whose every object is one gives no rows."""
+    student, info = load_model(path)
+    weights = student.state_dict()
+    for head, names in student.class_names(info.vocabulary).items():
+        if head in ("object_head", "detector_class_head") and info.vocabulary.verbs:
+            weights[f"{head}.bias"][names.index("person")] -= 3
+    save_model(path, weights, info)
 
 
 @pytest.fixture(scope="module")
@@ -35,8 +45,6 @@ def model(manifests, tmp_path_factory):
         (recipe, task), out = RECIPES[student], folder / student
         if not out.exists():
             changes = tiny(recipe, task) | {"optimizer.lr": 1e-3, "optimizer.ema": 0}
-            # From some starts every object is a person, with whom no verb goes: that gives no rows.
-            changes["seed"] = 2
             oraq(
                 "train",
                 "--shards",
@@ -49,6 +57,7 @@ def model(manifests, tmp_path_factory):
                 out,
                 *settings(changes),
             )
+            never_a_person(out / "model.safetensors")
         return out / "model.safetensors"
 
     return model
