@@ -1,14 +1,13 @@
-"""Check and time the GPU path, without downloads: gpu.py [--hico ROOT]"""
+"""Time `doq` on a GPU, without downloads: gpu.py [--hico ROOT]
+
+`oraq check` tells which of these variants give the right numbers.
+"""
 
 import argparse
 import re
 import sys
 import tempfile
-from collections import defaultdict
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import torch
 from torch.profiler import ProfilerActivity, profile
@@ -17,71 +16,17 @@ from oraq.engine.trainer import Trainer
 from stand_in import build_stand_in, invent_hico
 from steps import Bench
 
-EXACT = {"student.dropout": 0, "batch_size": 4, "image_size": 384}
 GRAPHS = {"runtime.cuda_graphs": True}
 FUSED = {**GRAPHS, "runtime.cudnn_fusion": True}
-COMPILED = {**GRAPHS, "runtime.compile": True}
-RESIZED = {**FUSED, "runtime.device_resize": True}
-LOSS_TOLERANCE, GRADIENT_TOLERANCE = 0.05, 0.5
-STUDENTS = ("doq", "doq-cdn", "doq-hotr", "kad-detr", "kad")
-
-
-class Outcome(NamedTuple):
-    losses: torch.Tensor
-    gradients: dict[str, torch.Tensor]  # by module
-
-
-def outcome(manifest: Path, recipe: str, changes: dict[str, Any]) -> Outcome:
-    """Of three batches, twice over: the second time, a graph replays with other inputs between."""
-    without_noise = {"student.denoising_queries": 0} if recipe == "kad" else {}
-    bench = Bench(manifest, {**EXACT, **without_noise, "runtime.workers": 0, **changes}, recipe)
-    found, losses = bench.trainer.gradients, []
-    with bench.fed([0, 1, 2] * 2) as steps:
-        for step in steps:
-            bench.trainer.accumulate(*step)
-            losses.append(found.loss_sums.sum().item())
-        by_module = defaultdict(list)
-        for name, parameter in found.parameters.items():
-            by_module[".".join(name.split(".")[:2])].append(parameter.grad.flatten().cpu())
-    return Outcome(torch.tensor(losses), {k: torch.cat(v) for k, v in by_module.items()})
-
-
-def check(title: str, run: Callable[[], Outcome], expected: Outcome) -> bool:
-    try:
-        found = run()
-    except Exception as error:  # one variant's failure must not end the others
-        print(f"FAIL: {title}: {error!r}")
-        return False
-    loss_gap = ((found.losses - expected.losses).abs() / expected.losses).max().item()
-    gaps = {
-        name: ((found.gradients[name] - gradient).norm() / gradient.norm()).nan_to_num(9).item()
-        for name, gradient in expected.gradients.items()
-        if gradient.any()
-    }
-    worst = max(gaps, key=gaps.__getitem__)
-    passed = loss_gap < LOSS_TOLERANCE and gaps[worst] < GRADIENT_TOLERANCE
-    print(
-        f"{'ok' if passed else 'FAIL'}: {title}: losses differ by {loss_gap:.2%}, "
-        f"and the gradient of {worst} by {gaps[worst]:.0%}"
-    )
-    return passed
-
-
-def check_all(hico: Path, active: Path, with_compile: bool) -> bool:
-    passed = True
-    for recipe in STUDENTS:
-        manifest = active if recipe.startswith("kad") else hico
-        exact = outcome(manifest, recipe, {"precision": "fp32"})
-        variants = {"bf16": {}, "bf16, graphs and cuDNN's fusion": FUSED}
-        if recipe == "doq":
-            variants["the same, resized on the GPU"] = RESIZED
-        if with_compile and recipe == "doq":
-            variants["bf16, graphs and compiled"] = COMPILED
-        for title, changes in variants.items():
-            passed &= check(
-                f"{recipe}, {title}", partial(outcome, manifest, recipe, changes), exact
-            )
-    return passed
+VARIANTS = {
+    "fused": FUSED,
+    "resized": {**FUSED, "runtime.device_resize": True},
+    "graphs": GRAPHS,
+    "eager": {},
+    "compiled": {**GRAPHS, "runtime.compile": True},
+    "teacherless": {**FUSED, "teacher.enabled": False},
+    "float32": {"precision": "fp32"},
+}
 
 
 def show_profile(bench: Bench, count: int = 5) -> None:
@@ -106,9 +51,9 @@ def show_profile(bench: Bench, count: int = 5) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
     parser.add_argument("--hico", type=Path, help="a HICO-DET folder, in place of invented images")
     parser.add_argument("--steps", type=int, default=64)
-    parser.add_argument("--skip", nargs="*", default=[], choices=["checks", "compile", "baselines"])
     given = parser.parse_args()
     if not torch.cuda.is_available():
         sys.exit("There is no GPU here.")
@@ -117,32 +62,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         hico = build_stand_in(folder, "hico", given.hico or invent_hico(folder / "hico", 2048))
-        active = build_stand_in(
-            folder, "demo-active", folder / "active", drawn={"train": 32, "test": 4}
-        )
-        passed = "checks" in given.skip or check_all(hico, active, "compile" not in given.skip)
-        variants = {
-            "graphs and cuDNN's fusion": (FUSED, given.steps),
-            "the same, resized on the GPU": (RESIZED, given.steps),
-            "default": ({}, given.steps // 2),
-        }
-        if "compile" not in given.skip:
-            variants["graphs and compiled"] = COMPILED, given.steps
-        if "baselines" not in given.skip:
-            variants["the first, without the teacher"] = (
-                {**FUSED, "teacher.enabled": False},
-                given.steps,
-            )
-            variants["float32"] = {"precision": "fp32"}, given.steps // 8
-        for title, (changes, steps) in variants.items():
+        for name in given.variants:
             torch.cuda.empty_cache()
             torch.cuda.reset_peak_memory_stats()
-            bench = Bench(hico, changes)
-            print(f"{title}:", ", ".join(f"{k} {v:.4g}" for k, v in bench.measure(steps).items()))
-            if changes is FUSED:
+            bench = Bench(hico, VARIANTS[name])
+            figures = bench.measure(given.steps)
+            print(f"{name}:", ", ".join(f"{key} {value:.4g}" for key, value in figures.items()))
+            if name == given.variants[0]:
                 show_profile(bench)
             del bench
-    sys.exit(not passed)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from oraq.data.collate import Step
 from oraq.data.dataset import Dataset
 from oraq.data.sampler import Sampler
 from oraq.engine.distributed import World
-from oraq.engine.prefetch import pixel_budget, prefetching
+from oraq.engine.prefetch import prefetching
 from oraq.engine.schedule import Schedule
 from oraq.engine.setup import build_model, load_start
 from oraq.engine.trainer import Trainer
@@ -45,7 +45,7 @@ class Bench:
     ) -> None:
         dataset, self.world = Dataset(manifest), World(default_device())
         config = load_config(recipe, dataset.manifest.vocabulary.task, None, changes)
-        model = build_model(config, dataset, self.world.device)
+        model = build_model(config, dataset)
         if pretrained:
             load_start(model.student, config)
         else:
@@ -57,9 +57,8 @@ class Bench:
 
     @contextmanager
     def fed(self, numbers: list[int]) -> Iterator[Iterator[tuple[int, Step]]]:
-        model = self.trainer.model
-        pixels = pixel_budget(self.world.device, model.bf16, model.student.memory_factor)
-        with prefetching(self.sampler, numbers, self.world, pixels) as steps:
+        memory_factor = self.trainer.model.student.memory_factor
+        with prefetching(self.sampler, numbers, self.world, memory_factor) as steps:
             yield zip(numbers, steps, strict=True)
 
     def measure(self, count: int) -> dict[str, float]:

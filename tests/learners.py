@@ -32,7 +32,7 @@ class Trial:
         self.dataset = Dataset(manifests[task])
         self.totals, (self.batch,) = Collator(Sampler(self.dataset, self.config))[0]
         self.dataset.priors.update(other_priors)
-        self.model = build_model(self.config, self.dataset, torch.device("cpu"))
+        self.model = build_model(self.config, self.dataset)
         # Some layers start at zero, which would hide what passes through them.
         for parameter in self.model.student.parameters():
             noise = torch.randn(parameter.shape, generator=torch.Generator().manual_seed(1))

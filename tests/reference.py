@@ -43,12 +43,14 @@ def given_batch(given, queries):
     return Batch(Images(pixels, sizes), targets), as_totals(labels, 81, queries)
 
 
-def start(folder, recipe="doq", bf16=False, **changes):
+def start(folder, recipe="doq", precision="fp32", **changes):
     """DETR's weights; the others follow from their names, whatever torch's initialisers do."""
-    config = load_config(recipe, "hoi", changes={"student.dropout": 0, **changes})
+    config = load_config(
+        recipe, "hoi", changes={"student.dropout": 0, "precision": precision, **changes}
+    )
     words = Prior(load_file(folder / "batch.safetensors")["word_vectors"], per_image=False)
     counts = LabelCounts(np.ones(81, dtype=int), np.ones((81, 117), dtype=int))
-    model = TrainingModel(config, load_card("hico").vocabulary(), {"words": words}, counts, bf16)
+    model = TrainingModel(config, load_card("hico").vocabulary(), {"words": words}, counts)
     load_start(model.student, config)
     for name, parameter in model.student.named_parameters():
         if name.startswith(NOT_IN_DETR) or (name, recipe) == ("queries", "doq-hotr"):

@@ -1,19 +1,23 @@
 """Machines that are not as a run would like them, and data that is larger than usual."""
 
+import math
 import tracemalloc
 
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 import downloads
-import gpu
 from oraq.config.recipe import load_config
-from oraq.data.collate import MAX_LABELS, Collator
+from oraq.data.collate import MAX_LABELS, Collator, needs_mask
 from oraq.data.dataset import Dataset
 from oraq.data.loader import loading
 from oraq.data.sampler import Sampler
 from oraq.engine.distributed import World
 from oraq.hardware import autocast, default_device
+from oraq.models.layers.position import cell_coordinates
+from oraq.structures import Images
 from oraq_data.errors import OraqError
 from stand_in import build_stand_in
 from support import TINY, log_of, oraq, settings, write_json, write_picture
@@ -111,16 +115,12 @@ def test_memory_does_not_grow_with_labels_times_classes(tmp_path):
     assert peak < 10_000 * 4000 / 5
 
 
-def test_the_gpu_benchmarks_check_rejects_planted_faults(manifests):
-    def run():
-        return gpu.outcome(manifests["hoi"], "doq", TINY)
-
-    def without_the_backbones_gradient():
-        found = run()
-        found.gradients["student.backbone"].zero_()
-        return found
-
-    exact = run()
-    assert gpu.check("the same", run, exact)
-    assert not gpu.check("zeros", without_the_backbones_gradient, exact)
-    assert not gpu.check("a crash", lambda: 1 / 0, exact)
+@given(st.lists(st.tuples(*[st.integers(33, 200)] * 2), min_size=1, max_size=3), st.integers(0, 63))
+def test_a_batch_goes_without_a_mask_exactly_when_that_would_hide_nothing(sizes, margin):
+    padded = tuple(max(sides) + margin for sides in zip(*sizes, strict=True))
+    columns, rows = (math.ceil(side / 32) for side in padded)
+    images = Images(torch.empty(len(sizes), padded[1], padded[0], 3), torch.tensor(sizes))
+    is_image = (cell_coordinates(images, torch.empty(len(sizes), 1, rows, columns)) <= 1).all(
+        dim=-1
+    )
+    assert needs_mask(sizes, padded, 32) == (not is_image.all())

@@ -83,7 +83,7 @@ def test_gradient_norms(step, expected):
 
 
 def test_bf16_stays_close(folder, expected):
-    losses = doq_step(folder, bf16=True).losses
+    losses = doq_step(folder, precision="bf16").losses
     assert sum(losses.values()) == pytest.approx(expected["total_loss"], rel=0.02)
 
 

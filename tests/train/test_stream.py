@@ -305,7 +305,7 @@ def test_batches_are_the_same_for_any_ranks_and_workers(
 def test_resizing_on_the_device_gives_the_loaders_pixels(manifests, image_size, workers):
     changes = {"stitch.probability": 0.5, "runtime.device_resize": True, "runtime.workers": workers}
     sampler = sampler_of(Dataset(manifests["hoi"]), image_size=image_size, **changes)
-    with prefetching(sampler, range(3), World(torch.device("cpu")), 1e9) as steps:
+    with prefetching(sampler, range(3), World(torch.device("cpu")), 1e-3) as steps:
         for number, step in enumerate(steps):
             (found,), (expected,) = step.micro_batches, Collator(sampler)[number].micro_batches
             gaps = (found.images.pixels.int() - expected.images.pixels).abs()

@@ -213,6 +213,23 @@ def export(model: Model, out: Annotated[Path, Option(help="The ONNX file to writ
     report_written(f"Wrote {out}", out)
 
 
+@app.command()
+def check(
+    recipe: Annotated[str, Option(help="The recipe whose student to check.")] = "doq",
+    task: Annotated[
+        Literal["hoi", "active"] | None, Option(help="For a recipe that serves both.")
+    ] = None,
+    changes: Changes = None,
+) -> None:
+    """Find out which speed-ups are right on this machine, in at most 5 minutes."""
+    from oraq.check.command import check
+
+    findings = check(recipe, task, _settings(changes, {}))
+    print(findings.as_text())
+    if findings.faults:
+        raise OraqError(f"These failed: {', '.join(findings.faults)}.")
+
+
 def main() -> None:
     reuse_memory()
     with plain_errors():

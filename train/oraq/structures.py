@@ -18,6 +18,7 @@ class Images(NamedTuple):
     pixels: Tensor  # [B, height, width, 3] uint8, padded at the bottom and right
     sizes: Tensor | None = None  # [B, 2] unpadded width and height; None if nothing is padded
     jitter: Tensor | None = None  # [B, 3, 3] colour jitter, which is applied on the device
+    needs_mask: bool = True  # False if every cell of the last feature map shows some image
 
 
 class Targets(NamedTuple):

@@ -16,10 +16,8 @@ from oraq.models.layers.transformer import EncoderLayer
 CPU_TRICKS = ("channels_last", "fold", "fuse", "products", "dropout_table", "chunked_attention")
 
 
-def default_tricks(device: torch.device, cudnn_fusion: bool = False) -> tuple[str, ...]:
-    if device.type == "cpu":
-        return CPU_TRICKS
-    return ("channels_last", "fold", "fuse") if cudnn_fusion else ("channels_last", "fold")
+def default_tricks(device: torch.device) -> tuple[str, ...]:
+    return CPU_TRICKS if device.type == "cpu" else ("channels_last", "fold")
 
 
 def accelerate_training(model: nn.Module, tricks: Collection[str]) -> None:

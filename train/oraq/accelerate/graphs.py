@@ -33,12 +33,12 @@ class GraphedStep:
 
     def __init__(self, model: "TrainingModel", gradients: "GradientBuffer") -> None:
         self.model, self.gradients = model, gradients
-        self._captured: dict[tuple[torch.Size, ...], Captured] = {}
+        self._captured: dict[tuple[object, ...], Captured] = {}
         self._pool = torch.cuda.graph_pool_handle()
         self._storage: dict[tuple[str, int], Tensor] = {}
 
     def __call__(self, batch: Batch, totals: Totals) -> None:
-        shapes = tuple(tensor.shape for tensor in tensors_in((batch, totals)))
+        shapes = batch.images.needs_mask, *(tensor.shape for tensor in tensors_in((batch, totals)))
         if captured := self._captured.get(shapes):
             _copy(captured.inputs, [batch, totals])
             captured.forward.replay()

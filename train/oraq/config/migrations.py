@@ -21,6 +21,10 @@ def migrate_settings(values: Mapping[str, Any], version: int) -> dict[str, Any]:
     if version == 1:
         if "optimizer.average" in flat:
             flat["optimizer.ema"] = flat.pop("optimizer.average")
+        for name in ("cuda_graphs", "cudnn_fusion", "compile", "device_resize"):
+            # False was the default, and no choice.
+            if flat.get(f"runtime.{name}") is False:
+                flat[f"runtime.{name}"] = None
         if not flat.pop("fast_path", True):
             flat |= {"precision": "fp32", "augment.group_sizes": False}
     return overlay({}, flat)

@@ -108,11 +108,13 @@ class RuntimeConfig(Settings):
     score_every: PositiveInt = 1  # epochs
     loggers: list[Literal["tensorboard", "wandb", "mlflow"]] = ["tensorboard"]
     project: str = "oraq"  # W&B's project, and MLflow's experiment
-    # These are off until they have been measured on a GPU: see docs/performance.md.
-    cuda_graphs: bool = False
-    cudnn_fusion: bool = False
-    compile: bool = False
-    device_resize: bool = False
+    # Whether to check the speed-ups first. Null does so once, for a long run on a GPU.
+    check: bool | None = None
+    # Null takes what the check found to be right and faster: see docs/performance.md.
+    cuda_graphs: bool | None = None
+    cudnn_fusion: bool | None = None
+    compile: bool | None = None
+    device_resize: bool | None = None
 
 
 class Config(Settings):

@@ -34,6 +34,7 @@ class UnresizedBatch(NamedTuple):
     samples: list[Crops]
     sizes: Tensor
     jitter: Tensor | None
+    needs_mask: bool
     targets: Targets
 
     def resized(self, in_floats: bool) -> Batch:
@@ -41,7 +42,7 @@ class UnresizedBatch(NamedTuple):
         pixels = self.sizes.new_zeros(shape, dtype=torch.uint8)
         for canvas, sample in zip(pixels, self.samples, strict=True):
             paste(canvas, sample, in_floats)
-        return Batch(Images(pixels, self.sizes, self.jitter), self.targets)
+        return Batch(Images(pixels, self.sizes, self.jitter, self.needs_mask), self.targets)
 
 
 class UnresizedStep(NamedTuple):
@@ -110,8 +111,15 @@ class Collator:
             load_crops(layouts, self.sampler.dataset),
             torch.tensor(sizes),
             torch.tensor(jitters) if self.sampler.config.augment.jitter else None,
+            needs_mask(sizes, padded, self.sampler.stride),
             as_targets(labels, sizes, length),
         )
+
+
+def needs_mask(sizes: Sequence[Size], padded: Size, stride: int) -> bool:
+    """Whether a row or a column of cells is all padding. Without a mask, attention is faster."""
+    cells = np.ceil(np.array(padded) / stride)
+    return bool(((cells - 1) * padded >= np.array(sizes) * cells).any())
 
 
 def _at_most(limit: int, labels: Labels, seed: list[int]) -> Labels:

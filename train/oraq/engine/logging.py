@@ -36,6 +36,7 @@ class JsonLinesLogger(Callback):
         kept = [entry for entry in read_log(run.folder) if run.step and entry["step"] <= run.step]
         write_file(run.folder / LOG, "".join(json.dumps(entry) + "\n" for entry in kept))
         self._file = (run.folder / LOG).open("a", buffering=1)
+        self._write(run.step, {"speed_ups": run.speed_ups.names, "chosen": run.speed_ups.reason})
         if run.resumed:
             self._write(run.step, {"resumed_from": run.step})
 

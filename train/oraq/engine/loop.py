@@ -8,8 +8,10 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+from oraq.check import speed_ups
+from oraq.check.command import Choice, choose_speed_ups
 from oraq.checkpoints.model_file import ModelInfo, save_model, student_with
 from oraq.config.registry import STUDENTS
 from oraq.data.dataset import Dataset
@@ -21,7 +23,7 @@ from oraq.engine.curves import draw_curves
 from oraq.engine.distributed import World
 from oraq.engine.interrupts import interruptible, noting_interrupts
 from oraq.engine.logging import build_loggers
-from oraq.engine.prefetch import pixel_budget, prefetching, workers_for
+from oraq.engine.prefetch import prefetching, workers_for
 from oraq.engine.request import Request
 from oraq.engine.schedule import Schedule
 from oraq.engine.trainer import Signals, StepReport, Trainer, model_weights
@@ -65,7 +67,7 @@ class Run:
         setup.check_device(config, world.device)
         prior_models, loggers = setup.priors_used(config, dataset), build_loggers(config.runtime)
         self._truth = dataset.truth(dataset.manifest.test_split)
-        model = setup.build_model(config, dataset, world.device)
+        model = setup.build_model(config, dataset)
         self.student = model.student
         self._sampler = Sampler(dataset, config, model.student.backbone.strides[-1])
         self.steps_per_epoch = self._sampler.steps_per_epoch
@@ -87,7 +89,11 @@ class Run:
         else:
             seen_coco = setup.load_start(model.student, config)
             model.student.start_from_counts(dataset.training_counts)
-        self.trainer = Trainer(model, self._schedule(config.epochs), world)
+        self.speed_ups = self._choose_speed_ups()
+        # The folder keeps the user's settings, so that another machine chooses for itself.
+        model.config = self._sampler.config = speed_ups.applied(self.speed_ups.names, config)
+        tricks = speed_ups.tricks(self.speed_ups.names, world.device)
+        self.trainer = Trainer(model, self._schedule(config.epochs), world, tricks)
         if saved:
             self.trainer.restore(saved.state, saved.phase, saved.step, source)
         self.info = ModelInfo(
@@ -135,14 +141,13 @@ class Run:
         return self._write_results(scores) if scores else {}
 
     def _take_steps(self, interrupts: list[int]) -> None:
-        runtime, world, model = self.config.runtime, self.world, self.trainer.model
+        runtime, world = self.config.runtime, self.world
         numbers = range(self.step, self.last_step)
-        pixels = pixel_budget(world.device, model.bf16, model.student.memory_factor)
         # A GPU's report is read a step late, when it has long arrived.
         lag = 1 if world.device.type == "cuda" else 0
         unread: deque[TimedStep] = deque()
         with (
-            prefetching(self._sampler, numbers, world, pixels) as steps,
+            prefetching(self._sampler, numbers, world, self.student.memory_factor) as steps,
             progress("Training", self.last_step, self.step, quiet=not world.is_first) as advance,
         ):
             for number in numbers:
@@ -240,6 +245,9 @@ class Run:
             f"{self.last_step:,} steps, {world.size} × {world.device.type}, "
             f"{'bf16' if self.trainer.model.bf16 else 'fp32'}."
         )
+        console.print(
+            f"Speed-ups, {self.speed_ups.reason}: {', '.join(self.speed_ups.names) or 'none'}."
+        )
         if self.resumed:
             console.print(f"resumed_from: step {self.step:,}")
         for extension in self._files.extensions:
@@ -253,6 +261,12 @@ class Run:
             console.print(advice)
         if manifest.test_images_in_coco and self.info.seen_coco:
             console.print(COCO_OVERLAP)
+
+    def _choose_speed_ups(self) -> Choice:
+        choice, images = None, (self.last_step - self.step) * self.config.batch_size
+        if self.world.is_first:
+            choice = choose_speed_ups(self.dataset.path, self.config, self.world.device, images)
+        return cast(Choice, self.world.broadcast(choice))
 
     def _schedule(self, epochs: int) -> Schedule:
         phases = self.student.phases(self.config.optimizer, epochs)

@@ -10,7 +10,7 @@ from oraq.config.registry import LOSSES, TEACHERS
 from oraq.config.schema import Config
 from oraq.distillation.losses import distillation_losses
 from oraq.distillation.teachers import Prior
-from oraq.hardware import autocast
+from oraq.hardware import autocast, uses_bf16
 from oraq.losses.criterion import Losses, prefixed
 from oraq.losses.matcher import Matching
 from oraq.models.student import ParameterGroup, build_student
@@ -32,10 +32,9 @@ class TrainingModel(nn.Module):
         vocabulary: Vocabulary,
         priors: Mapping[str, Prior],
         counts: LabelCounts,
-        bf16: bool,
     ) -> None:
         super().__init__()
-        self.config, self.bf16 = config, bf16
+        self.config = config
         self.student = build_student(config.student, vocabulary)
         criterion, teacher = LOSSES.load(config.loss.kind), TEACHERS.load(config.teacher.kind)
         for name, part in (("loss", criterion), ("teacher", teacher)):
@@ -47,6 +46,10 @@ class TrainingModel(nn.Module):
             if not self.student.takes_oracle:
                 raise OraqError("This student can have no teacher: --set teacher.enabled=false.")
             self.teacher = teacher(config, vocabulary, priors)
+
+    @property
+    def bf16(self) -> bool:
+        return uses_bf16(self.config.precision, next(self.parameters()).device)
 
     def forward(self, batch: Batch, totals: Totals) -> ForwardResult:
         with autocast(batch.images.pixels.device, self.bf16):

@@ -1,5 +1,6 @@
 """Steps on the device, each copied there while the one before it runs."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -10,32 +11,26 @@ from oraq.data.collate import Collator, Step
 from oraq.data.loader import loading
 from oraq.data.sampler import Sampler
 from oraq.engine.distributed import World
-from oraq.hardware import default_workers
+from oraq.hardware import default_workers, uses_bf16
 from oraq.structures import Tree, map_tensors, tensors_in
 
 CPU_PIXELS = 2.2e6  # of DOQ's micro-batch in bf16: two images of the paper's largest size
-GPU_BYTES_A_PIXEL = 2000  # DOQ keeps about 465 for its backward pass, and DINO about 5,000
 
 
 def workers_for(config: Config, device: torch.device) -> int:
     return default_workers(device) if config.runtime.workers is None else config.runtime.workers
 
 
-def pixel_budget(device: torch.device, bf16: bool, memory_factor: float) -> float:
-    """How many pixels a micro-batch may have, unless its size is given."""
-    pixels = CPU_PIXELS
-    if device.type == "cuda":
-        pixels = torch.cuda.get_device_properties(device).total_memory / GPU_BYTES_A_PIXEL
-    return pixels / memory_factor / (1 if bf16 else 2)
-
-
 @contextmanager
 def prefetching(
-    sampler: Sampler, numbers: Sequence[int], world: World, pixels: float
+    sampler: Sampler, numbers: Sequence[int], world: World, memory_factor: float
 ) -> Iterator[Iterator[Step]]:
     config, device = sampler.config, world.device
     # cuDNN plans its kernels anew for each shape, and each needs graphs of its own.
     few_shapes = device.type == "cuda"
+    pixels = math.inf  # a GPU gets its whole batch, and the trainer cuts that to its memory
+    if device.type == "cpu":
+        pixels = CPU_PIXELS / memory_factor / (1 if uses_bf16(config.precision, device) else 2)
     micro_batch = config.runtime.micro_batch
     collator = Collator(sampler, world.rank, world.size, micro_batch, pixels, few_shapes)
     workers = workers_for(config, device)

@@ -15,7 +15,6 @@ from oraq.distillation.teachers import Prior
 from oraq.engine.distributed import World
 from oraq.engine.model import TrainingModel
 from oraq.engine.request import Request
-from oraq.hardware import uses_bf16
 from oraq.models.student import Student
 from oraq_data.errors import OraqError
 
@@ -87,7 +86,7 @@ def priors_used(config: Config, dataset: Dataset) -> dict[str, str]:
     return {name: manifest.prior_models[name] for name in switches}
 
 
-def build_model(config: Config, dataset: Dataset, device: torch.device) -> TrainingModel:
+def build_model(config: Config, dataset: Dataset) -> TrainingModel:
     """With random weights, which are the same on every rank."""
     manifest = dataset.manifest
     priors = {
@@ -95,8 +94,7 @@ def build_model(config: Config, dataset: Dataset, device: torch.device) -> Train
         for name, array in dataset.priors.items()
     }
     torch.manual_seed(config.seed)
-    bf16 = uses_bf16(config.precision, device)
-    return TrainingModel(config, manifest.vocabulary, priors, dataset.training_counts, bf16)
+    return TrainingModel(config, manifest.vocabulary, priors, dataset.training_counts)
 
 
 def load_start(student: Student, config: Config) -> bool:

@@ -12,9 +12,11 @@ from oraq.data.collate import Step
 from oraq.engine.distributed import World
 from oraq.engine.ema import Ema
 from oraq.engine.gradients import GradientBuffer
+from oraq.engine.memory import MemoryLimit, is_out_of_memory
 from oraq.engine.model import TrainingModel
 from oraq.engine.schedule import Schedule
 from oraq.models.pretrained import Weights, load_exactly
+from oraq.structures import Batch, Totals
 
 
 class Signals(NamedTuple):
@@ -48,6 +50,7 @@ class StepReport(NamedTuple):
 class Trainer:
     optimizer: torch.optim.AdamW
     _all_know_the_losses: bool
+    _graphs: GraphedStep | None
 
     def __init__(
         self,
@@ -56,15 +59,17 @@ class Trainer:
         world: World,
         tricks: Collection[str] | None = None,
     ) -> None:
-        """Takes over a model that has its weights. `tricks` are for benchmarks and checks."""
+        """Takes over a model that has its weights. `tricks` are those of accelerate/apply.py."""
         self.model, self.schedule, self.world = model.to(world.device), schedule, world
         self.config = config = model.config
         if tricks is None:
-            tricks = default_tricks(world.device, config.runtime.cudnn_fusion)
+            tricks = default_tricks(world.device)
         accelerate_training(model, tricks)
         self.ema = Ema(model.student, config.optimizer.ema) if config.optimizer.ema else None
         if config.runtime.compile:
             compile_layers(model.student)
+        self.memory = MemoryLimit()
+        self._must_measure = world.device.type == "cuda" and not config.runtime.micro_batch
         self._begin_phase(0)
 
     def weights(self) -> Weights:
@@ -108,20 +113,47 @@ class Trainer:
         into_phase = number - phase.first_epoch * self.schedule.steps_per_epoch
         self.model.criterion.before_step(step.totals, into_phase if phase.reweighted else None)
 
+        if self._must_measure and step.micro_batches:
+            # The optimiser's two moments are still to come, and graphs keep a pool of their own.
+            moments, copies = 2 * self.gradients.flat.nbytes, 2 if self._graphs else 1
+            with self.memory.measuring(step.micro_batches, moments, copies):
+                self._backward_within_memory(number, step)
+            self._must_measure = False
+        else:
+            self._backward_within_memory(number, step)
+
+    def _backward_within_memory(self, number: int, step: Step) -> None:
+        while True:
+            batches = self.memory.split(step.micro_batches)
+            try:
+                return self._backward(number, batches, step.totals)
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
+            # Outside the handler, whose traceback holds the failed step's tensors.
+            self.memory.halve(batches)
+            self._reset_graphs()
+            torch.cuda.empty_cache()
+
+    def _backward(self, number: int, batches: list[Batch], totals: Totals) -> None:
         self.gradients.zero()
         generator = torch.cuda if self.world.device.type == "cuda" else torch.default_generator
-        for position, batch in enumerate(step.micro_batches):
+        for position, batch in enumerate(batches):
             # Dropout follows from the step's number, so a checkpoint needs no random state.
             generator.manual_seed(
                 hash((self.config.seed, number, self.world.rank, position)) % 2**63
             )
-            if self._graphs:
-                self._graphs(batch, step.totals)
+            if self._graphs and not self._must_measure:
+                self._graphs(batch, totals)
             else:
-                result = self.model(batch, step.totals)
+                result = self.model(batch, totals)
                 matching = self.model.match(result.costs)
                 self.gradients.backward(self.model.losses(result, matching))
                 del result  # or it would outlive the next forward pass
+
+    def _reset_graphs(self) -> None:
+        use_graphs = self.config.runtime.cuda_graphs
+        self._graphs = GraphedStep(self.model, self.gradients) if use_graphs else None
 
     def _begin_phase(self, position: int) -> None:
         """A phase can only freeze weights. It never thaws those that the student has frozen."""
@@ -139,8 +171,7 @@ class Trainer:
         self.gradients, self._all_know_the_losses = GradientBuffer(self.model), False
         decay = self.config.optimizer.weight_decay
         self.optimizer = torch.optim.AdamW(groups, weight_decay=decay, fused=True)
-        use_graphs = self.config.runtime.cuda_graphs
-        self._graphs = GraphedStep(self.model, self.gradients) if use_graphs else None
+        self._reset_graphs()
 
     def state(self) -> Weights:
         """All that a checkpoint holds: the model's weights, the EMA and the optimiser's moments."""

@@ -59,7 +59,7 @@ class Detr(Student):
         cells = coordinates.flatten(1, 2)  # [B, S, 2]
         position = sine_embedding(cells, self.config.width // 2, temperature=10_000)
         bias = None
-        if images.sizes is not None:
+        if images.sizes is not None and images.needs_mask:
             bias = mask_to_bias((cells <= 1).all(dim=-1)[:, None, None])
         x = self.projection(features.permute(0, 2, 3, 1).flatten(1, 2)).float()  # [B, S, D]
         for layer in self.encoder:
