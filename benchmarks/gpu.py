@@ -64,7 +64,7 @@ def main() -> None:
         hico = build_stand_in(folder, "hico", given.hico or invent_hico(folder / "hico", 2048))
         for name in given.variants:
             torch.cuda.empty_cache()
-            torch.cuda.reset_peak_memory_stats()
+            torch.cuda.resetpeak_memory_stats()
             bench = Bench(hico, VARIANTS[name])
             figures = bench.measure(given.steps)
             print(f"{name}:", ", ".join(f"{key} {value:.4g}" for key, value in figures.items()))

@@ -180,15 +180,4 @@ def predict(hico: Path) -> Iterator[str]:
     yield f"{(len(photos) - 1) / (many - one):.2f} images/s, after {one:.1f} s for the first"
 
 
-def kad(hico: Path) -> Iterator[str]:
-    folder = Path("stand-in").absolute()
-    manifest = build_stand_in(
-        folder, "demo-active", folder / "active", drawn={"train": 16, "test": 1}
-    )
-    for recipe in ("kad-detr", "kad"):
-        for size in (253, 800):
-            speed = _steps(manifest, 4, f"image_size={size}", "--recipe", recipe)
-            yield f"{recipe} at {size}: {speed}"
-
-
-ROWS = training, precision, teacher, loader, epoch, operators, predict, kad
+ROWS = training, precision, teacher, loader, epoch, operators, predict

@@ -5,13 +5,16 @@ import os
 import tempfile
 from pathlib import Path
 
+import busy
 import data_rows
+import kad
 import model_rows
 import tricks
 from oraq.accelerate.allocation import reuse_memory
 from stand_in import invent_hico
 
-ROWS = {row.__name__: row for module in (model_rows, tricks, data_rows) for row in module.ROWS}
+MODULES = model_rows, tricks, kad, busy, data_rows
+ROWS = {row.__name__: row for module in MODULES for row in module.ROWS}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -28,7 +28,7 @@ from oraq.hardware import default_device
 from oraq_data.settings import parse_assignments
 
 
-def _peak_memory() -> int:
+def peak_memory() -> int:
     """Not getrusage's, which starts at the peak of the process that started this one."""
     (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return 1024 * int(kibibytes)
@@ -77,7 +77,7 @@ class Bench:
                 report = self.trainer.step(number, step)
             took = self._now() - warm
         images = count * self.sampler.config.batch_size
-        in_use = torch.cuda.max_memory_allocated() if on_gpu else _peak_memory()
+        in_use = torch.cuda.max_memory_allocated() if on_gpu else peak_memory()
         return {
             "images_per_second": images / took,
             "data_wait": waited / took,

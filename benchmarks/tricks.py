@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from kad import DINO_TRICKS
 from model_rows import built, call
 from oraq.accelerate.apply import CPU_TRICKS
 from oraq.data.collate import Collator
@@ -28,13 +29,14 @@ def _in_turn(benches: dict[str, Bench]) -> dict[str, float]:
 
 
 def tricks(hico: Path) -> Iterator[str]:
-    variants = {"all": CPU_TRICKS} | {name: set(CPU_TRICKS) - {name} for name in CPU_TRICKS}
+    names = [name for name in CPU_TRICKS if name not in DINO_TRICKS]
+    variants = {"all": CPU_TRICKS} | {name: set(CPU_TRICKS) - {name} for name in names}
     # These two need `fold`, whose own gain is the one that it has without them.
     variants["only folded"] = set(CPU_TRICKS) - {"fuse", "products"}
     took = _in_turn(
         {k: Bench(built(hico), {"batch_size": 2}, tricks=v) for k, v in variants.items()}
     )
-    for name in CPU_TRICKS:
+    for name in names:
         with_it = took["only folded" if name == "fold" else "all"]
         yield f"{name} saves {1 - with_it / took[name]:.1%} of a step"
 

@@ -21,6 +21,8 @@ from oraq.models.layers.basic import MLP
 from oraq.structures import map_tensors, tensors_in
 from support import tiny
 
+pytestmark = pytest.mark.filterwarnings("ignore:Accessing the data pointer of FakeTensor")
+
 ALL_SPEED_UPS = {"runtime.cuda_graphs": True, "runtime.device_resize": True}
 
 

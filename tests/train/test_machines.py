@@ -120,7 +120,5 @@ def test_a_batch_goes_without_a_mask_exactly_when_that_would_hide_nothing(sizes,
     padded = tuple(max(sides) + margin for sides in zip(*sizes, strict=True))
     columns, rows = (math.ceil(side / 32) for side in padded)
     images = Images(torch.empty(len(sizes), padded[1], padded[0], 3), torch.tensor(sizes))
-    is_image = (cell_coordinates(images, torch.empty(len(sizes), 1, rows, columns)) <= 1).all(
-        dim=-1
-    )
-    assert needs_mask(sizes, padded, 32) == (not is_image.all())
+    cells = cell_coordinates(images, torch.empty(len(sizes), 1, rows, columns))
+    assert needs_mask(sizes, padded, 32) == (cells > 1).any()

@@ -87,7 +87,7 @@ def _write_shard(path: Path, vocabulary: Vocabulary) -> tuple[list[Row], list[Ro
                 for human_box, object_box, noun, verb in interactions
             ]
     packed = path.read_bytes()
-    spans = pairwise([*(row["offset"] for row in index), len(packed)])
+    spans = pairwise([*(int(row["offset"]) for row in index), len(packed)])
     for row, (start, end) in zip(index, spans, strict=True):
         row |= {"size": end - start, "crc32": zlib.crc32(packed[start:end])}
     return index, labels

@@ -9,11 +9,20 @@ from torch import Tensor, nn
 from oraq.accelerate.convolution import ConvTricks, compute_dtype
 from oraq.accelerate.dropout import use_dropout_table
 from oraq.accelerate.resnet import fold_resnets
+from oraq.accelerate.sampling import use_embedding_bags
 from oraq.models.backbones.normalize import Normalize
 from oraq.models.layers.transformer import EncoderLayer
 
 # `fuse` and `products` need `fold`.
-CPU_TRICKS = ("channels_last", "fold", "fuse", "products", "dropout_table", "chunked_attention")
+CPU_TRICKS = (
+    "channels_last",
+    "fold",
+    "fuse",
+    "products",
+    "dropout_table",
+    "chunked_attention",
+    "embedding_bags",
+)
 
 
 def default_tricks(device: torch.device) -> tuple[str, ...]:
@@ -28,12 +37,15 @@ def accelerate_training(model: nn.Module, tricks: Collection[str]) -> None:
         fold_resnets(model, ConvTricks(fuse="fuse" in tricks, products="products" in tricks))
     if "dropout_table" in tricks:
         use_dropout_table(model, chunked_attention="chunked_attention" in tricks)
+    if "embedding_bags" in tricks:
+        use_embedding_bags(model)
 
 
 def accelerate_inference(model: nn.Module, device: torch.device, dtype: torch.dtype) -> None:
     """Fold and cast the weights once and for all. The model can then no longer be trained."""
     _to_channels_last(model)
     fold_resnets(model, ConvTricks(fuse=device.type == "cpu", baked=dtype))
+    use_embedding_bags(model)
     for module in model.modules():
         if type(module) is nn.Linear:
             module.to(dtype)

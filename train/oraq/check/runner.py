@@ -118,11 +118,11 @@ def _trial_settings(config: Config, device: torch.device, memory_factor: float) 
         batch = max(1, int(min(own, fitting, MAX_BATCH)))
     else:
         size, batch = min(config.image_size, CPU_IMAGE_SIZE), min(config.batch_size, CPU_BATCH)
+    runtime = {"micro_batch": batch, "loggers": [], "check": False}
     changes = {"batch_size": batch, "image_size": size, "init": None, "steps": None}
-    changes |= {"runtime": {"micro_batch": batch, "loggers": [], "check": False}}
     if hasattr(config.student, "dropout"):
         changes["student.dropout"] = 0
-    return overlay(config.model_dump(), changes)
+    return overlay(config.model_dump(), {**changes, "runtime": runtime})
 
 
 def _command(job: Path, ranks: int) -> list[str]:

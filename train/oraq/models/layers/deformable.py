@@ -68,6 +68,16 @@ def sample(
     return total.unflatten(0, (-1, values.shape[2])).flatten(1, 2).mT
 
 
+class PyramidSampler(nn.Module):
+    """`sample`, at locations that run from 0 to 1 over the image without its padding."""
+
+    def forward(
+        self, values: Tensor, pyramid: Pyramid, locations: Tensor, weights: Tensor
+    ) -> Tensor:
+        on_levels = locations * pyramid.valid_ratios[:, None, None, :, None]
+        return sample(values.float(), pyramid.shapes, on_levels, weights)
+
+
 class DeformableAttention(nn.Module):
     def __init__(self, config: TransformerConfig, levels: int) -> None:
         super().__init__()
@@ -76,6 +86,7 @@ class DeformableAttention(nn.Module):
         self.weights = Float32Linear(config.width, math.prod(self.shape))
         self.value = nn.Linear(config.width, config.width)
         self.out = nn.Linear(config.width, config.width)
+        self.sampler = PyramidSampler()
         for projection in (self.value, self.out):
             nn.init.xavier_uniform_(projection.weight)
             nn.init.zeros_(projection.bias)
@@ -100,13 +111,8 @@ class DeformableAttention(nn.Module):
         else:
             unit = pyramid.cell_sizes[:, None, None, :, None]
         locations = anchors[..., :2] + offsets * unit
-        values = (self.value(pyramid.values) * pyramid.valid).float()
-        attended = sample(
-            values.unflatten(-1, (heads, -1)),
-            pyramid.shapes,
-            locations * pyramid.valid_ratios[:, None, None, :, None],
-            weights.unflatten(-1, (levels, points)),
-        )
+        values = (self.value(pyramid.values) * pyramid.valid).unflatten(-1, (heads, -1))
+        attended = self.sampler(values, pyramid, locations, weights.unflatten(-1, (levels, points)))
         return self.out(attended), weights, locations
 
 
