@@ -14,8 +14,8 @@ from pathlib import Path
 import torch
 
 from model_rows import HAS_BF16, call
-from oraq.accelerate.allocation import reuse_memory
 from oraq.accelerate.apply import CPU_TRICKS
+from oraq.accelerate.process import tune_process
 from oraq.data.collate import Collator
 from oraq.hardware import autocast
 from stand_in import build_stand_in
@@ -112,6 +112,6 @@ if __name__ == "__main__":
     if given.peer:
         step = peer_step()
     else:
-        reuse_memory()
+        tune_process()
         step = oraq_step(given.manifest, set(CPU_TRICKS) - set(given.without))
     print(json.dumps(_measure(step)))

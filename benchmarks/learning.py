@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 
 from learning_data import build
 from learning_runs import FAST, RUNS, TABLES, UNTRAINED, Row
-from oraq.accelerate.allocation import reuse_memory
+from oraq.accelerate.process import tune_process
 from oraq.inference.detector import Detector
 
 TIMED_PHOTOS = 100
@@ -54,7 +54,7 @@ def plot(rows: list[Row], others: list[Sequence[str]], path: Path) -> None:
 
 def running_times(photos: Path) -> str:
     """Each photograph through both models in turn, so that the machine's drift cancels."""
-    reuse_memory()
+    tune_process()
     detectors = [Detector.load(row.folder() / "model.safetensors") for row in (UNTRAINED, FAST)]
     took = [0.0, 0.0]
     paths = sorted(photos.glob("images/val2014/*"))[: TIMED_PHOTOS + 1]

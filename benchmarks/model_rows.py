@@ -17,7 +17,6 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
 from oraq.accelerate.apply import compile_layers
-from oraq.checkpoints.model_file import ModelInfo, save_model
 from oraq.config.recipe import load_config
 from oraq.data.collate import Collator
 from oraq.data.dataset import Dataset
@@ -165,19 +164,4 @@ def operators(hico: Path) -> Iterator[str]:
         yield f"compiling made {graphs['unique_graphs']} graphs after {numbers.stop} steps"
 
 
-def predict(hico: Path) -> Iterator[str]:
-    bench = Bench(built(hico), {})
-    student, config = bench.trainer.model.student, bench.sampler.config
-    info = ModelInfo(
-        student=config.student, detect=config.detect, image_size=800, vocabulary=student.vocabulary
-    )
-    save_model(Path("model.safetensors"), student.state_dict(), info)
-    photos = sorted(hico.glob("images/test2015/*"))[:101]
-    one, many = (
-        seconds(lambda: call("oraq", "predict", "model.safetensors", *some, "--out", "found.jsonl"))  # noqa: B023
-        for some in (photos[:1], photos)
-    )
-    yield f"{(len(photos) - 1) / (many - one):.2f} images/s, after {one:.1f} s for the first"
-
-
-ROWS = training, precision, teacher, loader, epoch, operators, predict
+ROWS = training, precision, teacher, loader, epoch, operators

@@ -9,11 +9,12 @@ import busy
 import data_rows
 import kad
 import model_rows
+import prediction
 import tricks
-from oraq.accelerate.allocation import reuse_memory
+from oraq.accelerate.process import tune_process
 from stand_in import invent_hico
 
-MODULES = model_rows, tricks, kad, busy, data_rows
+MODULES = model_rows, tricks, kad, busy, prediction, data_rows
 ROWS = {row.__name__: row for module in MODULES for row in module.ROWS}
 
 if __name__ == "__main__":
@@ -22,7 +23,7 @@ if __name__ == "__main__":
     parser.add_argument("--hico", type=Path, help="a HICO-DET folder, in place of invented images")
     parser.add_argument("--scratch", type=Path, help="a folder that keeps the build between calls")
     given = parser.parse_args()
-    reuse_memory()
+    tune_process()
     with tempfile.TemporaryDirectory() as temporary:
         scratch = (given.scratch or Path(temporary)).absolute()
         hico = given.hico.absolute() if given.hico else scratch / "invented"

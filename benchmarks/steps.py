@@ -14,7 +14,7 @@ from typing import Any
 
 import torch
 
-from oraq.accelerate.allocation import reuse_memory
+from oraq.accelerate.process import tune_process
 from oraq.config.recipe import load_config
 from oraq.data.collate import Step
 from oraq.data.dataset import Dataset
@@ -103,6 +103,6 @@ if __name__ == "__main__":
     parser.add_argument("--usual-allocator", action="store_true")
     given = parser.parse_intermixed_args()
     if not given.usual_allocator:
-        reuse_memory()
+        tune_process()
     bench = Bench(given.manifest, parse_assignments(given.changes), given.recipe)
     print(json.dumps(bench.measure(given.steps)))

@@ -12,6 +12,7 @@ settings.load_profile("seeded")
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ.update(CUDA_VISIBLE_DEVICES="", OMP_NUM_THREADS="1", DVC_NO_ANALYTICS="1")
 os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", WANDB_ERROR_REPORTING="false")
+os.environ.update(ORT_DISABLE_TELEMETRY="1")
 for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "DASK_SCHEDULER_ADDRESS"):
     os.environ.pop(name, None)
 TEST_DATA = os.environ.get("ORAQ_TEST_DATA") and Path(os.environ["ORAQ_TEST_DATA"]).resolve()

@@ -18,6 +18,7 @@ import downloads
 from learners import RECIPES
 from oraq import Detector
 from oraq.checkpoints.model_file import load_model, save_model
+from oraq.inference import export
 from oraq.inference.export import Exported
 from oraq_data.errors import OraqError
 from oraq_data.synthetic.scenes import draw_scene
@@ -147,7 +148,7 @@ def test_predict_on_an_untidy_folder(model, here):
 
 
 @pytest.mark.parametrize("student", STUDENTS)
-def test_onnx_runtime_agrees_at_any_size(model, student, tmp_path):
+def test_onnx_runtime_agrees_at_any_size_and_in_int8(model, student, tmp_path, monkeypatch):
     oraq("export", model(student), "--out", tmp_path / "model.onnx")
     session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
     in_torch = Exported(*load_model(model(student)))
@@ -159,12 +160,31 @@ def test_onnx_runtime_agrees_at_any_size(model, student, tmp_path):
             np.testing.assert_allclose(found, expected, atol=1e-3)
     assert json.loads(session.get_modelmeta().custom_metadata_map["oraq"])["image_size"] == 64
 
+    photos = [tmp_path / f"{name}.jpg" for name in "abc"]
+    for photo in photos:
+        draw_scene(photo.name, look_alikes=False)[0].save(photo)
+    # Tracing it again would take most of this test's time.
+    monkeypatch.setattr(export, "_traced", lambda *_: onnx.load(tmp_path / "model.onnx"))
+    oraq("export", model(student), "--out", tmp_path / "int8.onnx", "--int8", *photos)
+    exact, in_float, in_int8 = (
+        Detector.load(path, precision=precision)(photos[0])
+        for path, precision in (
+            (model(student), "fp32"),
+            (tmp_path / "model.onnx", "fp32"),
+            (tmp_path / "int8.onnx", "auto"),
+        )
+    )
+    assert [row.score for row in in_float] == pytest.approx([row.score for row in exact], abs=1e-4)
+    assert (in_float[0].verb, in_float[0].object) == (exact[0].verb, exact[0].object)
+    assert in_float[0].object_box == pytest.approx(exact[0].object_box, abs=0.1)
+    assert in_int8[0].score == pytest.approx(exact[0].score, rel=0.1)
+
 
 def test_exported_boxes_stay_inside_the_picture(model):
-    student, info = load_model(model("qpic"))
-    for head in (student.human_box_head, student.object_box_head):
-        head.layers[-1].bias.data.copy_(torch.tensor([-5, 5, 5, 5]))  # large, and on a corner
-    _, things, humans, _ = Exported(student, info)(torch.zeros(1, 64, 64, 3, dtype=torch.uint8))
+    exported = Exported(*load_model(model("qpic")))
+    for head in (exported.student.human_box_head, exported.student.object_box_head):
+        head.layers[-1].bias.copy_(torch.tensor([-5, 5, 5, 5]))  # large, and on a corner
+    _, things, humans, _ = exported(torch.zeros(1, 64, 64, 3, dtype=torch.uint8))
     assert [(boxes.min(), boxes.max()) for boxes in (things, humans)] == [(0, 1)] * 2
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from oraq.accelerate.allocation import reuse_memory
+from oraq.accelerate.process import tune_process
 from oraq_data.errors import OraqError, plain_errors
 
 _STYLE: dict[str, Any] = {"add_completion": False, "pretty_exceptions_enable": False}
@@ -16,7 +16,7 @@ app = typer.Typer(
     **_STYLE,
 )
 
-Model = Annotated[Path, Argument(help="A model.safetensors.")]
+Model = Annotated[Path, Argument(help="A model.safetensors, or its ONNX export.")]
 Shards = Annotated[Path, Option(help="The dataset's manifest, such as manifests/hico.json.")]
 Recipe = Annotated[
     str | None, Option(help="A name or file. The default is --init's, or the dataset's.")
@@ -204,13 +204,24 @@ def convert(
 
 
 @app.command()
-def export(model: Model, out: Annotated[Path, Option(help="The ONNX file to write.")]) -> None:
+def export(
+    model: Annotated[Path, Argument(help="A model.safetensors.")],
+    out: Annotated[Path, Option(help="The ONNX file to write.")],
+    photos: Annotated[
+        list[Path] | None, Argument(help="For --int8: files and folders to calibrate on.")
+    ] = None,
+    int8: Annotated[
+        bool, Option("--int8", help="Quantise it, for speed on a CPU. PHOTOS follow.")
+    ] = False,
+) -> None:
     """Export a model to ONNX, for images of any size."""
+    if int8 != bool(photos):
+        raise OraqError("--int8 and the photographs to calibrate on go together: --int8 PHOTOS.")
     from oraq.inference.export import export
     from oraq.inference.results import report_written
 
-    export(model, out)
-    report_written(f"Wrote {out}", out)
+    findings = export(model, out, photos or [])
+    report_written("\n".join([*findings, f"Wrote {out}"]), out)
 
 
 @app.command()
@@ -231,7 +242,7 @@ def check(
 
 
 def main() -> None:
-    reuse_memory()
+    tune_process()
     with plain_errors():
         app()
 
@@ -240,6 +251,6 @@ def train_main() -> None:
     """`oraq train` without its first word, for torchrun."""
     alone = typer.Typer(**_STYLE)
     alone.command()(train)
-    reuse_memory()
+    tune_process()
     with plain_errors():
         alone()

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from oraq.accelerate.convolution import ConvTricks, compute_dtype
 from oraq.accelerate.dropout import use_dropout_table
+from oraq.accelerate.padding import pad_resnets
 from oraq.accelerate.resnet import fold_resnets
 from oraq.accelerate.sampling import use_embedding_bags
 from oraq.models.backbones.normalize import Normalize
@@ -45,7 +46,10 @@ def accelerate_inference(model: nn.Module, device: torch.device, dtype: torch.dt
     """Fold and cast the weights once and for all. The model can then no longer be trained."""
     _to_channels_last(model)
     fold_resnets(model, ConvTricks(fuse=device.type == "cpu", baked=dtype))
-    use_embedding_bags(model)
+    if device.type == "cuda":
+        pad_resnets(model)
+    else:
+        use_embedding_bags(model)
     for module in model.modules():
         if type(module) is nn.Linear:
             module.to(dtype)

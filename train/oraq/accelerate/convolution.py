@@ -1,5 +1,6 @@
 """A convolution, a frozen BatchNorm, a shortcut and a ReLU, as one pass over the activations."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
@@ -29,9 +30,12 @@ class FoldedConv:
         self.scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
         self.shift = norm.bias - norm.running_mean * self.scale
         self.baked = self._folded(tricks.baked) if tricks.baked else None
+        self.before: Callable[[Tensor], None] | None = None  # may change the input in place
 
     def __call__(self, x: Tensor, shortcut: Tensor | None = None, relu: bool = True) -> Tensor:
         x = x.to(compute_dtype(x))
+        if self.before:
+            self.before(x)
         weight, bias = self.baked or self._folded(x.dtype)
         # A compiler fuses, and chooses its kernels, by itself.
         is_eager = not torch.compiler.is_compiling()

@@ -22,11 +22,21 @@ def fold_resnets(model: nn.Module, tricks: ConvTricks) -> None:
             _fold_stem(backbone.model, tricks)
 
 
+def folded_convs(resnet: nn.Module) -> list[FoldedConv]:
+    convs = []
+    for module in resnet.modules():
+        if isinstance(forward := module.forward, FoldedConv):
+            convs.append(forward)
+        elif isinstance(forward, FoldedBlock):
+            convs += filter(None, [*forward.convs, forward.downsample])
+    return convs
+
+
 def _fold_stem(resnet: Any, tricks: ConvTricks) -> None:
     if _can_fold(resnet.conv1, resnet.bn1) and isinstance(resnet.act1, nn.ReLU):
         resnet.conv1.forward = FoldedConv(resnet.conv1, resnet.bn1, tricks)
         for done in (resnet.bn1, resnet.act1):
-            done.forward = _unchanged
+            done.forward = _unchanged  # type: ignore[method-assign]
 
 
 class FoldedBlock:

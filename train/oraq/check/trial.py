@@ -15,7 +15,7 @@ import safetensors.torch
 import torch
 import yaml
 
-from oraq.accelerate.allocation import reuse_memory
+from oraq.accelerate.process import tune_process
 from oraq.check import speed_ups
 from oraq.check.compare import LOSS
 from oraq.checkpoints.model_file import ModelInfo, save_model
@@ -161,6 +161,6 @@ def main(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    reuse_memory()
+    tune_process()
     with plain_errors():
         main(Path(sys.argv[1]))

@@ -1,37 +1,72 @@
-"""A trained model, ready to be called on pictures."""
+"""A trained model, ready to be called on pictures.
 
-from collections.abc import Sequence
+The modules that build students are imported where they are used: they bring timm and torchvision,
+whose seconds of start-up an exported model need not pay.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import Self, overload
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, overload
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from torch import Tensor
 
-from oraq.accelerate.apply import accelerate_inference
-from oraq.checkpoints.model_file import ModelInfo, load_model
 from oraq.config.schema import Precision
 from oraq.data.layout import Size
-from oraq.data.pixels import pixels_of, resized
+from oraq.data.pixels import resized
 from oraq.data.transforms import fit_size
-from oraq.hardware import autocast, default_device, uses_bf16
+from oraq.hardware import autocast, default_device, default_workers, uses_bf16
+from oraq.inference.batches import group_by_size, map_ahead
+from oraq.inference.onnx_file import ExportInfo, is_onnx
 from oraq.inference.postprocess import PostProcessor
-from oraq.models.student import Student
 from oraq.structures import Candidates, Images, Outputs
 from oraq_data.errors import OraqError
 from oraq_data.formats.detections import Detections
 from oraq_data.formats.jsonl import Detection, named
 from oraq_data.pictures.images import as_rgb, read_image
 
+if TYPE_CHECKING:
+    from oraq.checkpoints.model_file import ModelInfo
+    from oraq.models.student import Student
+
 Picture = str | Path | Image.Image | np.ndarray
+Info: TypeAlias = "ModelInfo | ExportInfo"
+
+# A CPU gains from a batch only where the pictures are small.
+PIXELS_A_BATCH = {"cpu": 600_000, "cuda": 14_000_000}
+MAX_BATCH = 32
+BATCHES_A_WINDOW = 8
+
+
+class Input(NamedTuple):
+    name: str
+    pixels: Tensor  # [height, width, 3], at the model's size
+    size: Size  # of the picture itself
+
+
+class Result(NamedTuple):
+    name: str
+    detections: Detections  # best first
+    queries: NDArray[np.int64]  # the query behind each detection
+    outputs: Outputs | None  # if the attention was asked for
 
 
 class Detector:
     """`Detector.load("model.safetensors")("photo.jpg")` gives its detections, best first."""
 
-    def __init__(self, student: Student, info: ModelInfo, device: torch.device, bf16: bool) -> None:
+    info: Info
+
+    def __init__(
+        self, student: "Student", info: "ModelInfo", device: torch.device, bf16: bool
+    ) -> None:
         """Takes the student over, to fold and cast its weights once and for all."""
+        from oraq.accelerate.apply import accelerate_inference
+
         self.info, self.device, self.bf16 = info, device, bf16
         self.student = student.eval().requires_grad_(False).to(device)
         self.postprocess = PostProcessor(info.detect, info.vocabulary)
@@ -40,7 +75,14 @@ class Detector:
     @classmethod
     def load(
         cls, path: str | Path, device: str | None = None, precision: Precision = "auto"
-    ) -> Self:
+    ) -> "Detector":
+        """From a model.safetensors, or from an ONNX file that `oraq export` wrote."""
+        if is_onnx(Path(path)):
+            from oraq.inference.onnx_detector import OnnxDetector
+
+            return OnnxDetector(Path(path), device, precision)
+        from oraq.checkpoints.model_file import load_model
+
         chosen = torch.device(device) if device else default_device()
         return cls(*load_model(Path(path)), chosen, uses_bf16(precision, chosen))
 
@@ -53,22 +95,48 @@ class Detector:
         self, images: Picture | list[Picture], min_score: float = 0
     ) -> list[Detection] | list[list[Detection]]:
         """Boxes are in the pixels of the picture as it is displayed. Arrays are RGB, in uint8."""
-        if isinstance(images, list | tuple):
-            return [self(image, min_score) for image in images]
-        picture = _upright(images)
-        found = self.detect(self.prepare(picture)[None], [picture.size])
-        name = Path(images).name if isinstance(images, str | Path) else ""
-        return named(found[found.score >= min_score], [name], self.info.vocabulary)
+
+        def rows(inputs: Iterable[Input]) -> list[list[Detection]]:
+            return [
+                named(found[found.score >= min_score], [name], self.info.vocabulary)
+                for name, found, _, _ in self.detect_each(inputs)
+            ]
+
+        if not isinstance(images, list | tuple):
+            return rows([self.read(_source(images))])[0]
+        # Only files are decoded in threads: a caller's image may be in the list twice, unloaded.
+        with map_ahead(self.read, map(_source, images), self.threads, self.window) as inputs:
+            return rows(inputs)
 
     def input_size(self, size: Size) -> Size:
         """It depends on the picture alone, with no padding, which would change the features."""
         return fit_size(size, self.info.image_size, self.info.image_size)
 
     def prepare(self, picture: Image.Image) -> Tensor:
-        return resized(pixels_of(picture), self.input_size(picture.size))
+        return resized(torch.from_numpy(np.array(picture)), self.input_size(picture.size))
+
+    def read(self, source: Path | Image.Image) -> Input:
+        """From a file, or from an upright RGB picture."""
+        if isinstance(source, Image.Image):
+            return Input("", self.prepare(source), source.size)
+        return self.read(read_image(source))._replace(name=source.name)
+
+    def batch_limit(self, size: Size) -> int:
+        pixels = PIXELS_A_BATCH.get(self.device.type, 0)
+        return min(MAX_BATCH, max(1, pixels // (size[0] * size[1])))
+
+    @property
+    def window(self) -> int:
+        """How many pictures in a row are searched for equal sizes, and so are held at once."""
+        return BATCHES_A_WINDOW * self.batch_limit(self.input_size((4, 3)))
+
+    @property
+    def threads(self) -> int:
+        """How many decode or draw beside the model."""
+        return max(1, default_workers(self.device))
 
     @torch.inference_mode()
-    def run(self, pixels: Tensor) -> tuple[Outputs, Candidates]:
+    def run(self, pixels: Tensor) -> tuple[Outputs | None, Candidates]:
         with autocast(self.device, self.bf16):
             outputs = self.student(Images(pixels.to(self.device, non_blocking=True)))
         return outputs, self.student.candidates(outputs, self.info.detect)
@@ -78,10 +146,26 @@ class Detector:
         detections, _ = self.postprocess(candidates, sizes)
         return detections
 
+    def detect_each(self, inputs: Iterable[Input], attention: bool = False) -> Iterator[Result]:
+        """In the order of the inputs. Attention maps need each picture in a pass of its own."""
+        limit, remaining = (lambda _: 1) if attention else self.batch_limit, iter(inputs)
+        while window := list(islice(remaining, self.window)):
+            results = {}
+            for batch in group_by_size([self.input_size(one.size) for one in window], limit):
+                outputs, candidates = self.run(torch.stack([window[n].pixels for n in batch]))
+                found, queries = self.postprocess(candidates, [window[n].size for n in batch])
+                for image, position in enumerate(batch):
+                    rows = found.image == image
+                    own = replace(found[rows], image=np.zeros_like(found.image[rows]))
+                    results[position] = Result(
+                        window[position].name, own, queries[rows], outputs if attention else None
+                    )
+            yield from (results[position] for position in range(len(window)))
 
-def _upright(image: Picture) -> Image.Image:
+
+def _source(image: Picture) -> Path | Image.Image:
     if isinstance(image, str | Path):
-        return read_image(Path(image))
+        return Path(image)
     if isinstance(image, np.ndarray):
         if image.dtype != np.uint8 or image.shape[2:] not in ((), (3,), (4,)):
             raise OraqError(

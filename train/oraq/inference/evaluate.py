@@ -1,6 +1,5 @@
 """Running a detector over a split, and scoring it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -11,12 +10,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from oraq.checkpoints.model_file import ModelInfo
 from oraq.config.schema import Precision, RuntimeConfig
 from oraq.data.dataset import Dataset
 from oraq.data.loader import loading
 from oraq.hardware import default_workers
-from oraq.inference.detector import Detector
+from oraq.inference.batches import group_by_size
+from oraq.inference.detector import Detector, Info
+from oraq.inference.onnx_file import ExportInfo
 from oraq_data.errors import OraqError
 from oraq_data.files import writing
 from oraq_data.formats.detections import Detections
@@ -28,8 +28,6 @@ from oraq_data.pictures.views import View, Views
 from oraq_data.progress import console, progress
 from oraq_data.scoring import score
 from oraq_data.scoring.precision import Scores
-
-PIXELS_A_BATCH = {"cpu": 600_000, "cuda": 14_000_000}
 
 COCO_OVERLAP = (
     "This model started from weights trained on COCO, whose training set holds V-COCO's test "
@@ -50,26 +48,26 @@ class _TestImages:
 
     def groups(self, split: str) -> list[list[int]]:
         """Images whose labels state one shape. They are the same for any number of ranks."""
-        by_size = defaultdict(list)
-        for image in self.dataset.images_of(split).tolist():
-            by_size[self.detector.input_size(self.dataset.size(image))].append(image)
-        groups = []
-        for (width, height), images in sorted(by_size.items()):
-            count = min(32, max(1, PIXELS_A_BATCH[self.detector.device.type] // (width * height)))
-            groups += [images[start : start + count] for start in range(0, len(images), count)]
-        return groups
+        images = self.dataset.images_of(split).tolist()
+        sizes = [self.detector.input_size(self.dataset.size(image)) for image in images]
+        batches = group_by_size(sizes, self.detector.batch_limit)
+        return [[images[position] for position in batch] for batch in batches]
 
     def read(self, images: Sequence[int]) -> list[_Batch]:
         """The pictures as `predict` sees them, in batches of one real shape, so none is padded."""
-        contents, by_shape = self.dataset.read(images), defaultdict(list)
+        contents, pixels, views = self.dataset.read(images), [], []
         for image in images:
-            pixels = self.detector.prepare(decode_image(contents[image], apply_exif=True))
+            pixels.append(self.detector.prepare(decode_image(contents[image], apply_exif=True)))
             labelled, apply_exif = self.dataset.size(image), self.dataset.apply_exif[image]
-            view = View.of(read_header(contents[image]), labelled, apply_exif)
-            by_shape[pixels.shape].append((image, pixels, view))
-        columns = (zip(*entries, strict=True) for entries in by_shape.values())
+            views.append(View.of(read_header(contents[image]), labelled, apply_exif))
+        sizes = [self.detector.input_size(view.displayed) for view in views]
         return [
-            _Batch(list(ids), torch.stack(pixels), list(views)) for ids, pixels, views in columns
+            _Batch(
+                [images[n] for n in batch],
+                torch.stack([pixels[n] for n in batch]),
+                [views[n] for n in batch],
+            )
+            for batch in group_by_size(sizes, self.detector.batch_limit)
         ]
 
 
@@ -111,7 +109,7 @@ def join_ranks(parts: Sequence[RankDetections], names: Sequence[str]) -> tuple[D
     return detections, Views.of([views.get(name) for name in names])
 
 
-def check_fit(info: ModelInfo, manifest: Manifest) -> None:
+def check_fit(info: Info, manifest: Manifest) -> None:
     ours, theirs = info.vocabulary, manifest.vocabulary
     same_classes = (ours.objects, ours.verbs) == (theirs.objects, theirs.verbs)
     if ours.task != theirs.task or (ours.task == "hoi" and not same_classes):
@@ -121,7 +119,7 @@ def check_fit(info: ModelInfo, manifest: Manifest) -> None:
         )
 
 
-def provenance(info: ModelInfo, manifest: Manifest, split: str) -> dict[str, Any]:
+def provenance(info: Info, manifest: Manifest, split: str) -> dict[str, Any]:
     """What a reader must know beside the scores."""
     record = {
         "dataset": manifest.dataset,
@@ -167,4 +165,7 @@ def evaluate(
     found = views.into_labels(found)
     if export:
         export.write(found, truth.images)
-    return score(found, truth, vocabulary), provenance(detector.info, manifest, split)
+    about = provenance(detector.info, manifest, split)
+    if isinstance(detector.info, ExportInfo) and detector.info.calibration_pictures:
+        about["int8_calibration_pictures"] = detector.info.calibration_pictures
+    return score(found, truth, vocabulary), about

@@ -1,19 +1,32 @@
-"""`oraq export`: a model as one ONNX file, for images of any size."""
+"""`oraq export`: a model as one ONNX file, for images of any size, in float or in int8."""
 
+import ast
 import logging
+import tempfile
 import warnings
-from importlib.util import find_spec
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from oraq.checkpoints.model_file import ModelInfo, load_model
+from oraq.inference.agreement import compare
+from oraq.inference.detector import Detector
+from oraq.inference.onnx_detector import OnnxDetector
+from oraq.inference.onnx_file import METADATA_KEY, is_exported, is_onnx, pack_header, require_extra
+from oraq.inference.pictures import find_pictures
 from oraq.inference.postprocess import PostProcessor
 from oraq.models.student import Student
 from oraq.structures import Candidates, Images
 from oraq_data.errors import OraqError
-from oraq_data.files import claim, first_bytes, write_file
+from oraq_data.files import claim, write_file
+from oraq_data.pictures.images import read_image
+from oraq_data.progress import console
+
+CALIBRATION_PICTURES, COMPARED_PICTURES = 32, 8
 
 
 class Exported(nn.Module):
@@ -31,34 +44,28 @@ class Exported(nn.Module):
         return scores, object_boxes.clamp(0, 1), human_boxes.clamp(0, 1), objects
 
 
-def _is_exported(path: Path) -> bool:
-    import onnx
-    from google.protobuf.message import DecodeError
-
-    # A model starts with its ir_version, so other large files need not be read.
-    if first_bytes(path, 1) != b"\x08":
-        return False
-    try:
-        model = onnx.load_model_from_string(path.read_bytes())
-    except DecodeError:
-        return False
-    return any(entry.key == "oraq" for entry in model.metadata_props)
-
-
-def export(model: Path, out: Path) -> None:
-    if not find_spec("onnxscript"):
-        raise OraqError(
-            'Exporting needs the `onnx` extra: in Oraq\'s folder, `pip install ".[onnx]"`.'
-        )
-    out = claim(out, "an ONNX model that Oraq exported", _is_exported)
+def export(model: Path, out: Path, photos: Sequence[Path] = ()) -> list[str]:
+    """In int8, if there are `photos` to calibrate on. Returns what the user should be told."""
+    require_extra("Exporting", "onnx", "onnxruntime", "onnxscript")
+    out = claim(out, "an ONNX model that Oraq exported", is_exported)
+    if is_onnx(model):
+        raise OraqError(f"{model} is an ONNX file already. Give its model.safetensors.")
     student, info = load_model(model)
     if not student.backbone.exportable:
         raise OraqError(
             f"A {info.student.backbone} backbone cannot be exported: its layers depend on the "
             "image's size."
         )
+    if photos:
+        return _export_int8(student, info, model, out, photos)
+    write_file(out, _traced(student, info, model).SerializeToString())
+    return []
+
+
+def _traced(student: Student, info: ModelInfo, model: Path) -> Any:
     exported, example = Exported(student, info), torch.zeros(1, 320, 448, 3, dtype=torch.uint8)
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for library in ("torch.onnx", "onnxscript"):
+        logging.getLogger(library).setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore"):
             program = torch.onnx.export(
@@ -73,7 +80,58 @@ def export(model: Path, out: Path) -> None:
         reason = str(error.__cause__ or error).splitlines()[0]
         raise OraqError(f"torch cannot export {model} for images of any size: {reason}") from None
     assert program
-    program.model.metadata_props["oraq"] = info.model_dump_json()
+    program.model.metadata_props[METADATA_KEY] = pack_header(info.model_dump())
     for node in program.model.graph:
+        # From the outermost module inwards, and then the operator.
+        scopes = ast.literal_eval(node.metadata_props.get("pkg.torch.onnx.name_scopes", "[]"))
+        if len(scopes) > 1:
+            node.name = f"{scopes[-2]}/{node.name}"
         node.metadata_props.clear()  # stack traces, with this machine's paths
-    write_file(out, program.model_proto.SerializeToString())
+    return program.model_proto
+
+
+def _export_int8(
+    student: Student, info: ModelInfo, model: Path, out: Path, photos: Sequence[Path]
+) -> list[str]:
+    import onnx
+
+    from oraq.inference.quantize import quantize
+
+    search = find_pictures(photos)
+    search.report_passed_over()
+    paths = _spread(list(search.pictures.values()), CALIBRATION_PICTURES)
+    # A copy of its own, since a Detector changes its student.
+    exact = Detector.load(model, "cpu", "fp32")
+    pictures = [exact.prepare(read_image(path)).numpy() for path in paths]
+    if all((pixels == pixels[0, 0]).all() for pixels in pictures):
+        raise OraqError("The pictures to calibrate on are blank. Give some like the model's own.")
+    console.print("Exporting and calibrating, which takes some minutes.")
+    with tempfile.TemporaryDirectory() as folder:
+        in_float, in_int8 = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
+        onnx.save(_traced(student, info, model), in_float)
+        quantize(in_float, in_int8, student, pictures)
+        quantized = onnx.load(in_int8)
+        header = pack_header(info.model_dump() | {"calibration_pictures": len(paths)})
+        onnx.helper.set_model_props(quantized, {METADATA_KEY: header})
+        onnx.save(quantized, in_int8)
+
+        rounded = OnnxDetector(in_int8)
+        inputs = [exact.read(path) for path in _spread(paths, COMPARED_PICTURES)]
+        both = zip(exact.detect_each(inputs), rounded.detect_each(inputs), strict=True)
+        agreement = compare((ours.detections, theirs.detections) for ours, theirs in both)
+        if not agreement.is_good:
+            raise OraqError(
+                f"The check of {model} failed, so nothing was written: {agreement}. Calibrate on "
+                "pictures like those it was trained on, or leave out --int8."
+            )
+        write_file(out, in_int8.read_bytes())
+    return [
+        f"Calibrated on {len(paths)} of the {len(search.pictures):,} pictures.",
+        f"On {len(inputs)} of those, {agreement}.",
+    ]
+
+
+def _spread(paths: list[Path], count: int) -> list[Path]:
+    """At most `count`, from all over the list, since neighbours are often alike."""
+    positions = np.linspace(0, len(paths), min(count, len(paths)), endpoint=False, dtype=int)
+    return [paths[position] for position in positions]

@@ -2,19 +2,18 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 from PIL import Image
 
-from oraq.data.loader import loading
-from oraq.hardware import default_workers
-from oraq.inference.detector import Detector
+from oraq.inference.batches import map_ahead
+from oraq.inference.detector import Detector, Input, Result
+from oraq.inference.onnx_file import ExportInfo
 from oraq.inference.pictures import distinct, printable
 from oraq.structures import Outputs
 from oraq_data.errors import OraqError
@@ -46,15 +45,15 @@ class Outcome:
             raise OraqError("\n".join(lines))
 
 
-def _read(detector: Detector, path: Path) -> tuple[torch.Tensor, tuple[int, int]] | str:
-    """The model's input and the picture's size, or what is wrong with the file."""
+def _read(detector: Detector, entry: tuple[str, Path]) -> Input | str:
+    """The model's input, or what is wrong with the file."""
+    name, path = entry
     if not os.path.isfile(path):  # noqa: PTH113 (Path's raises for a link that is forbidden)
         return f"{path} is {'a broken link' if path.is_symlink() else 'not an ordinary file'}"
     try:
-        picture = read_image(path)
+        return detector.read(path)._replace(name=name)
     except OraqError as error:
         return str(error)
-    return detector.prepare(picture)[None], picture.size
 
 
 def predict(
@@ -66,36 +65,53 @@ def predict(
     attention: bool,
 ) -> Outcome:
     """`out` has been claimed. Whatever is wrong with one picture, the others are done."""
+    if attention and isinstance(detector.info, ExportInfo):
+        raise OraqError("An ONNX model has no attention maps. Give its model.safetensors.")
     vocabulary, outcome = detector.info.vocabulary, Outcome()
-    workers = default_workers(detector.device) if len(images) > 16 else 0
-    drawn_from = DRAWN_FROM_SCORE if min_score is None else min_score
     # Some disks take A.jpg and a.jpg for one file.
-    targets = distinct(map(_inside, images), key=str.casefold)
-    with (
-        writing(out) as lines,
-        loading(partial(_read, detector), list(images.values()), workers, pin=False) as loaded,
-        progress("Predicting", len(images)) as advance,
-    ):
-        for (name, path), target, picture in zip(images.items(), targets, loaded, strict=True):
-            advance()
+    targets = dict(zip(images, distinct(map(_inside, images), key=str.casefold), strict=True))
+
+    def readable(pictures: Iterable[Input | str]) -> Iterator[Input]:
+        for picture in pictures:
             if isinstance(picture, str):
                 outcome.unread.append(printable(picture))
-                continue
-            outputs, candidates = detector.run(picture[0])
-            found, queries = detector.postprocess(candidates, [picture[1]])
-            rows = named(found[found.score >= (min_score or 0)], [name], vocabulary)
+                advance()
+            else:
+                yield picture
+
+    def written(results: Iterable[Result]) -> Iterator[Result]:
+        for result in results:
+            found = result.detections
+            rows = named(found[found.score >= (min_score or 0)], [result.name], vocabulary)
             lines.write(encode(rows, vocabulary))
             outcome.detections += len(rows)
-            if not draw:
-                continue
-            shown = [row for row in rows if row.score >= drawn_from]
-            try:
-                drawings = _draw(read_image(path), shown, queries, outputs if attention else None)
-                for ending, drawing in drawings:
-                    # With its own ending kept in the name, a.png's is not a.jpg's.
-                    _save(drawing, draw / f"{target}.{ending}.jpg")
-            except (OraqError, OSError) as error:
-                outcome.undrawn.append(printable(f"{path}: {error}"))
+            advance()
+            yield result
+
+    def drawn(result: Result) -> str | None:
+        """What went wrong, if anything."""
+        if not draw:
+            return None
+        name, found, queries, outputs = result
+        shown = found[found.score >= (DRAWN_FROM_SCORE if min_score is None else min_score)]
+        rows = named(shown, [name], vocabulary)
+        try:
+            for ending, drawing in _draw(read_image(images[name]), rows, queries, outputs):
+                # With its own ending kept in the name, a.png's is not a.jpg's.
+                _save(drawing, draw / f"{targets[name]}.{ending}.jpg")
+        except (OraqError, OSError) as error:
+            return printable(f"{images[name]}: {error}")
+        return None
+
+    beside = detector.threads, detector.window
+    with (
+        writing(out) as lines,
+        progress("Predicting", len(images)) as advance,
+        map_ahead(partial(_read, detector), images.items(), *beside) as pictures,
+    ):
+        results = written(detector.detect_each(readable(pictures), attention))
+        with map_ahead(drawn, results, *beside) as failures:
+            outcome.undrawn += filter(None, failures)
     return outcome
 
 
