@@ -103,8 +103,7 @@ def test_dropouts_masks_are_independent():
 
 
 @pytest.mark.parametrize("bias_shape", [None, (3, 1, 1, 40), (3, 1, 30, 40)])
-def test_attention_with_dropout_is_torchs_with_some_weights_dropped(bias_shape, monkeypatch):
-    monkeypatch.setattr("oraq.accelerate.dropout.CACHED_WEIGHTS", 5 * 30 * 40)
+def test_attention_with_dropout_is_torchs_with_some_weights_dropped(bias_shape):
     torch.manual_seed(0)
     q, k = (torch.randn(3, 4, length, 8, requires_grad=True) for length in (30, 40))
     bias = bias_shape and torch.randn(bias_shape)

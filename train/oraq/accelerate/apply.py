@@ -15,15 +15,7 @@ from oraq.models.backbones.normalize import Normalize
 from oraq.models.layers.transformer import EncoderLayer
 
 # `fuse` and `products` need `fold`.
-CPU_TRICKS = (
-    "channels_last",
-    "fold",
-    "fuse",
-    "products",
-    "dropout_table",
-    "chunked_attention",
-    "embedding_bags",
-)
+CPU_TRICKS = ("channels_last", "fold", "fuse", "products", "dropout_table", "embedding_bags")
 
 
 def default_tricks(device: torch.device) -> tuple[str, ...]:
@@ -37,7 +29,7 @@ def accelerate_training(model: nn.Module, tricks: Collection[str]) -> None:
     if "fold" in tricks:
         fold_resnets(model, ConvTricks(fuse="fuse" in tricks, products="products" in tricks))
     if "dropout_table" in tricks:
-        use_dropout_table(model, chunked_attention="chunked_attention" in tricks)
+        use_dropout_table(model)
     if "embedding_bags" in tricks:
         use_embedding_bags(model)
 
