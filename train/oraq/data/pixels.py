@@ -1,7 +1,6 @@
 """From layouts to pixels: each tile is decoded and cut, and then resampled once into its place."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -32,8 +31,7 @@ class Crops(NamedTuple):
 
 
 def pixels_of(picture: Image.Image) -> Tensor:
-    with warnings.catch_warnings(action="ignore"):  # that the array is read-only
-        return torch.from_numpy(np.asarray(picture))
+    return torch.from_numpy(np.array(picture))  # a copy, since Pillow's own array is read-only
 
 
 def resized(pixels: Tensor, size: Size, in_floats: bool = False) -> Tensor:

@@ -18,7 +18,7 @@ from torch import Tensor
 
 from oraq.config.schema import Precision
 from oraq.data.layout import Size
-from oraq.data.pixels import resized
+from oraq.data.pixels import pixels_of, resized
 from oraq.data.transforms import fit_size
 from oraq.hardware import autocast, default_device, default_workers, uses_bf16
 from oraq.inference.batches import group_by_size, map_ahead
@@ -113,7 +113,7 @@ class Detector:
         return fit_size(size, self.info.image_size, self.info.image_size)
 
     def prepare(self, picture: Image.Image) -> Tensor:
-        return resized(torch.from_numpy(np.array(picture)), self.input_size(picture.size))
+        return resized(pixels_of(picture), self.input_size(picture.size))
 
     def read(self, source: Path | Image.Image) -> Input:
         """From a file, or from an upright RGB picture."""
