@@ -36,6 +36,11 @@ class ModelInfo(Settings):
     prior_models: dict[str, str] = {}  # of the priors that it was trained with
     oraq_version: str | None = None
     commit: str | None = None  # the workspace's
+    seed: int | None = None
+    epoch: float | None = None  # of training, after which these weights were taken
+    threshold: float | None = None  # the score from which detections gave the best F1
+    threshold_split: str | None = None  # on which it was chosen: val, or else training images
+    scores: dict[str, dict[str, float]] = {}  # of these weights, by split and then by metric
 
 
 def pack(tensors: Mapping[str, Tensor], kind: str, header: Mapping[str, Any]) -> bytes:
