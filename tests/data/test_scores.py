@@ -16,7 +16,7 @@ from oraq_data.card import load_card
 from oraq_data.errors import OraqError
 from oraq_data.formats.detections import ABSENT, NO_BOX, Detections
 from oraq_data.formats.official import OfficialFiles
-from oraq_data.scoring import score
+from oraq_data.scoring import match, match_headline, score
 from oraq_data.scoring.truth import IGNORED, Truth
 from oraq_data.vocabulary import Vocabulary
 from support import oraq, run
@@ -231,7 +231,10 @@ def test_active_ap_agrees_with_pycocotools():
         list(map(str, range(30))),
         ours(true, image, np.where(crowd, IGNORED, ABSENT), [1] * 60),
     )
-    metrics = score(ours(found, image[copied], [ABSENT] * 400, scores), truth, VOCABULARY).metrics
+    rows = ours(found, image[copied], [ABSENT] * 400, scores)
+    metrics = score(rows, truth, VOCABULARY).metrics
+    for matching in (match(rows, truth, VOCABULARY), match_headline(rows, truth, VOCABULARY)):
+        assert matching.mean_ap() == pytest.approx(metrics[matching.metric])
 
     coco = COCO()
     annotations = [

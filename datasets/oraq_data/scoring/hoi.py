@@ -1,23 +1,25 @@
 """HICO-DET's and HOI-A's mean average precision."""
 
+from functools import partial
+
 import numpy as np
 
 from oraq_data.formats.detections import Detections
+from oraq_data.scoring.matching import Matching, first_claims
 from oraq_data.scoring.precision import (
     Array,
     Scores,
     all_point,
     best_in_group,
     candidates,
-    class_precisions,
     eleven_point,
-    first_claims,
     means,
     overlap,
-    rank_by_class,
 )
 from oraq_data.scoring.truth import Truth
 from oraq_data.vocabulary import Vocabulary
+
+PADS = {"hico": 1, "hoia": 0}  # HICO-DET counts both edge pixels of a box
 
 
 def _interaction(verb: Array | int, noun: Array | int, vocabulary: Vocabulary) -> Array:
@@ -50,23 +52,31 @@ def _matches(
     return f[close], t[close], quality[close]
 
 
-def score_hico(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Scores:
+def match_hico(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Matching:
     true = truth.rows
-    f, t, quality = _matches(found, true, vocabulary, pad=1)
+    f, t, quality = _matches(found, true, vocabulary, PADS["hico"])
     # A detection has one choice: if its best truth is taken, it is a false positive.
     chosen = best_in_group(f, quality)
-    hits = first_claims(f[chosen], t[chosen], found.score)
+    return Matching.ranked(
+        "map",
+        eleven_point,
+        partial(_name, vocabulary=vocabulary),
+        found=found,
+        classes=_interaction(found.verb, found.object, vocabulary),
+        taken=first_claims(f[chosen], t[chosen], found.score),
+        true=true,
+        true_classes=_interaction(true.verb, true.object, vocabulary),
+    )
 
+
+def score_hico(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Scores:
+    true, matching = truth.rows, match_hico(found, truth, vocabulary)
     object_classes = len(vocabulary.objects) + 1
     found_objects = found.image.astype(np.int64) * object_classes + found.object
     true_objects = true.image.astype(np.int64) * object_classes + true.object
     shown = np.isin(found_objects, true_objects, kind="sort")
-    classes = _interaction(found.verb, found.object, vocabulary)
-    true_classes = _interaction(true.verb, true.object, vocabulary)
-    order = rank_by_class(classes, found.score)
-    known = order[shown[order]]
-    default = class_precisions(classes[order], hits[order], true_classes, eleven_point)
-    known_object = class_precisions(classes[known], hits[known], true_classes, eleven_point)
+    default = matching.class_aps()
+    known_object = matching.with_detections(shown[matching.row]).class_aps()
 
     groups = {}
     subsets = [("rare", "non_rare", truth.rare), ("unseen", "seen", truth.unseen)]
@@ -76,14 +86,25 @@ def score_hico(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Score
             if labels := {int(_interaction(verb, noun, vocabulary)) for verb, noun in members}:
                 groups[f"{key}_{inside}"] = [ap for c, ap in precisions.items() if c in labels]
                 groups[f"{key}_{outside}"] = [ap for c, ap in precisions.items() if c not in labels]
-    return Scores(means(groups), {_name(label, vocabulary): ap for label, ap in default.items()})
+    return Scores(means(groups), matching.by_name(default))
+
+
+def match_hoia(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Matching:
+    # One detection takes every free truth that it matches, and counts once.
+    f, t, _ = _matches(found, truth.rows, vocabulary, PADS["hoia"])
+    return Matching.ranked(
+        "map",
+        all_point,
+        vocabulary.verbs.__getitem__,
+        found=found,
+        classes=found.verb,
+        taken=first_claims(f, t, found.score),
+        true=truth.rows,
+        true_classes=truth.rows.verb,
+    )
 
 
 def score_hoia(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Scores:
-    # One detection takes every free truth that it matches, and counts once.
-    f, t, _ = _matches(found, truth.rows, vocabulary, pad=0)
-    hits = first_claims(f, t, found.score)
-    order = rank_by_class(found.verb, found.score)
-    precisions = class_precisions(found.verb[order], hits[order], truth.rows.verb, all_point)
-    per_class = {vocabulary.verbs[verb]: ap for verb, ap in precisions.items()}
+    matching = match_hoia(found, truth, vocabulary)
+    per_class = matching.by_name(matching.class_aps())
     return Scores(means({"map": list(per_class.values())}), per_class)

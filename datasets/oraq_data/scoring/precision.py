@@ -1,6 +1,5 @@
-"""What the HOI protocols share: overlaps, candidate matches and average precision."""
+"""What the protocols share: overlaps, candidate matches and average precision."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,13 +43,6 @@ def best_in_group(groups: Array, quality: Array) -> Array:
     return order[np.diff(groups[order], prepend=-1) != 0]
 
 
-def first_claims(found: Array, true: Array, scores: Array) -> Array:
-    """Of the (found, true) matches, mark the detections that reach some truth first."""
-    hits = np.zeros(len(scores), dtype=bool)
-    hits[found[best_in_group(true, scores[found])]] = True
-    return hits
-
-
 def _curve(hits: Array, positives: int) -> tuple[Array, Array]:
     """Recall at each hit, and the best precision from there on. `hits` is in score order."""
     ranks = np.flatnonzero(hits) + 1
@@ -62,29 +54,23 @@ def all_point(hits: Array, positives: int) -> float:
     return 100 * float(_curve(hits, positives)[1].sum()) / positives
 
 
-def eleven_point(hits: Array, positives: int) -> float:
+def _at_recalls(hits: Array, positives: int, levels: Array) -> float:
     recall, precision = _curve(hits, positives)
+    return 100 * float(np.append(precision, 0)[np.searchsorted(recall, levels)].mean())
+
+
+def eleven_point(hits: Array, positives: int) -> float:
     # As in the reference, 0.3, 0.6 and 0.7 land a little high in floating point.
-    reached = np.searchsorted(recall, np.arange(11) * 0.1)
-    return 100 * float(np.append(precision, 0)[reached].mean())
+    return _at_recalls(hits, positives, np.arange(11) * 0.1)
+
+
+def hundred_and_one_point(hits: Array, positives: int) -> float:
+    return _at_recalls(hits, positives, np.linspace(0, 1, 101))
 
 
 def rank_by_class(classes: Array, scores: Array) -> Array:
     by_score = np.argsort(-scores, kind="stable")
     return by_score[np.argsort(classes[by_score], kind="stable")]
-
-
-def class_precisions(
-    classes: Array, hits: Array, true_classes: Array, average: Callable[[Array, int], float]
-) -> dict[int, float]:
-    """The AP of each class in the truth. Detections come in `rank_by_class` order."""
-    present, counts = np.unique(true_classes, return_counts=True)
-    starts = np.searchsorted(classes, present, side="left")
-    ends = np.searchsorted(classes, present, side="right")
-    return {
-        int(label): average(hits[start:end], int(count))
-        for label, count, start, end in zip(present, counts, starts, ends, strict=True)
-    }
 
 
 def means(groups: dict[str, list[float]]) -> dict[str, float]:

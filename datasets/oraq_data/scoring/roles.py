@@ -1,14 +1,17 @@
 """V-COCO's official role AP."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from oraq_data.formats.detections import Detections
+from oraq_data.scoring.matching import Matching, first_claims
 from oraq_data.scoring.precision import (
+    Array,
     Scores,
     all_point,
     best_in_group,
     candidates,
-    first_claims,
     means,
     overlap,
 )
@@ -16,46 +19,92 @@ from oraq_data.scoring.truth import IGNORED, Truth
 from oraq_data.vocabulary import Vocabulary
 
 POINT = "point_instr"  # published figures leave it out
+NOBODY = -1
 
 
 def has_role(verb: str) -> bool:
     return verb.endswith(("_obj", "_instr"))
 
 
-def score_roles(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Scores:
-    rows = truth.rows
-    people = rows[rows.verb < 0]
-    owner = np.cumsum(rows.verb < 0) - 1
-    scenarios: dict[str, dict[str, float]] = {"role_map": {}, "role_map_scenario_2": {}}
-    for verb, name in enumerate(vocabulary.verbs):
-        true = np.flatnonzero(rows.verb == verb)
-        if not has_role(name) or not len(true):
-            continue
-        role_of = np.full(len(people), -1)
-        role_of[owner[true]] = true
-        claims = found[np.flatnonzero(found.verb == verb)]
+def owners(true: Detections) -> Array:
+    """For each row of the truth, the row of its person."""
+    return np.maximum.accumulate(np.where(true.verb < 0, np.arange(len(true)), 0))
 
-        # A detection belongs to the person it overlaps most, however little that is.
-        f, person = candidates(claims.image, people.image)
-        human = overlap(claims.human_box[f], people.human_box[person], pad=1)
+
+def nearest_people(found: Detections, true: Detections) -> tuple[Array, Array]:
+    """The row of the person whom each detection overlaps most, however little, and that IoU."""
+    people = np.flatnonzero(true.verb < 0)
+    person, iou = np.full(len(found), NOBODY), np.zeros(len(found))
+    # Verb by verb, which keeps the pairings of a crowded split small.
+    for verb in np.unique(found.verb):
+        rows = np.flatnonzero(found.verb == verb)
+        f, t = candidates(found.image[rows], true.image[people])
+        f, t = rows[f], people[t]
+        human = overlap(found.human_box[f], true.human_box[t], pad=1)
         nearest = best_in_group(f, human)
-        f, person, human = f[nearest], person[nearest], human[nearest]
-        counted = np.ones(len(claims), dtype=bool)
-        counted[f[people.verb[person] == IGNORED]] = False
-        order = np.argsort(-claims.score, kind="stable")
-        order = order[counted[order]]
+        person[f[nearest]], iou[f[nearest]] = t[nearest], human[nearest]
+    return person, iou
 
-        acting = (human >= 0.5) & (role_of[person] >= 0)
-        f, person = f[acting], person[acting]
-        box, true_box = claims.object_box[f], rows.object_box[role_of[person]]
-        agrees = overlap(box, true_box, pad=1) >= 0.5
-        no_role = np.isnan(true_box[:, 0])
-        says_none = (np.nan_to_num(box) == 0).all(axis=1)
-        for key, excused in zip(scenarios, (no_role & says_none, no_role), strict=True):
-            right = agrees | excused
-            hits = first_claims(f[right], person[right], claims.score)
-            scenarios[key][name] = all_point(hits[order], len(true))
 
+def says_no_object(boxes: Array) -> Array:
+    says_none: Array = (np.nan_to_num(boxes) == 0).all(axis=1)
+    return says_none
+
+
+def _scenarios(found: Detections, truth: Truth, vocabulary: Vocabulary) -> list[Matching]:
+    """Scenarios 1 and 2, over all roles."""
+    true, verbs = truth.rows, vocabulary.verbs
+    roles = [verb for verb, name in enumerate(verbs) if has_role(name)]
+    given = np.flatnonzero(np.isin(found.verb, roles))
+    found = found[given]
+    person, human_iou = nearest_people(found, true)
+    is_ignored = np.isin(person, np.flatnonzero(true.verb == IGNORED))
+
+    is_role = np.isin(true.verb, roles)
+    acting, labels = np.flatnonzero(human_iou >= 0.5), np.flatnonzero(is_role)
+    f, t = candidates(
+        person[acting] * len(verbs) + found.verb[acting],
+        owners(true)[labels] * len(verbs) + true.verb[labels],
+    )
+    last = best_in_group(f, t)  # of a role that is given twice
+    f, t = acting[f[last]], labels[t[last]]
+    agrees = overlap(found.object_box[f], true.object_box[t], pad=1) >= 0.5
+    no_role = np.isnan(true.object_box[t, 0])
+
+    def scenario(metric: str, right: Array) -> Matching:
+        matching = Matching.ranked(
+            metric,
+            all_point,
+            verbs.__getitem__,
+            found=found,
+            classes=found.verb,
+            taken=first_claims(f[right], t[right], found.score),
+            true=true,
+            true_classes=true.verb,
+        )
+        counted = matching.with_detections(~is_ignored[matching.row]).with_labels(is_role)
+        return replace(counted, row=given[counted.row])
+
+    return [
+        scenario("role_map", agrees | (no_role & says_no_object(found.object_box[f]))),
+        scenario("role_map_scenario_2", agrees | no_role),
+    ]
+
+
+def match_roles(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Matching:
+    matching = _scenarios(found, truth, vocabulary)[0]
+    if POINT not in vocabulary.verbs:
+        return matching
+    point = vocabulary.verbs.index(POINT)
+    matching = matching.with_detections(matching.classes != point)
+    return matching.with_labels(matching.true_classes != point)
+
+
+def score_roles(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Scores:
+    scenarios = {
+        matching.metric: matching.by_name(matching.class_aps())
+        for matching in _scenarios(found, truth, vocabulary)
+    }
     groups = {key: [ap for v, ap in aps.items() if v != POINT] for key, aps in scenarios.items()}
     groups |= {f"{key}_with_point": list(aps.values()) for key, aps in scenarios.items()}
     return Scores(means(groups), scenarios["role_map"])
