@@ -1,5 +1,6 @@
 """The `oraq` command. Imports wait until a command runs, so that --help is quick."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -28,6 +29,14 @@ DatasetName = Annotated[str, Option(help="A built-in dataset's name, or a card's
 DataRoot = Annotated[str | None, Option(help="Where the dataset's folder is now: a path or URL.")]
 BatchSize = Annotated[int | None, Option(help="Over all ranks together.")]
 ImageSize = Annotated[int | None, Option(help="The short side; 800 is the paper's.")]
+ModelsImageSize = Annotated[
+    int | None,
+    Option("--image-size", min=32, max=4096, help="The short side, in place of the model's own."),
+]
+Nms = Annotated[
+    float | None,
+    Option(min=0, max=1, metavar="IOU", help="Drop rows that overlap a better one more; 1 is off."),
+]
 Precision = Literal["auto", "fp32", "bf16"]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, with per-class AP.")]
 Official = Annotated[
@@ -107,6 +116,8 @@ def evaluate(
     split: Annotated[str | None, Option(help="The default is the dataset's test split.")] = None,
     detections: Annotated[Path | None, Option(help="Write them here, as JSON Lines.")] = None,
     official: Official = None,
+    nms: Nms = None,
+    image_size: ModelsImageSize = None,
     precision: Precision = "auto",
     data_root: DataRoot = None,
     as_json: AsJson = False,
@@ -114,7 +125,9 @@ def evaluate(
     """Run a model over a split and score it."""
     from oraq.inference.evaluate import evaluate
 
-    scores, about = evaluate(model, shards, split, precision, data_root, detections, official)
+    scores, about = evaluate(
+        model, shards, split, precision, data_root, detections, official, nms, image_size
+    )
     _show(scores, about, as_json, beside=detections)
 
 
@@ -158,12 +171,18 @@ def predict(
     out: Annotated[Path, Option(help="The detections, as JSON Lines.")],
     min_score: Annotated[
         float | None,
-        Option(min=0, max=1, help="Without it, all are written, and those from 0.3 drawn."),
+        Option(
+            min=0,
+            max=1,
+            help="Without it, all are written, and those from the model's threshold drawn.",
+        ),
     ] = None,
     draw: Annotated[Path | None, Option(help="Draw the detections into this folder.")] = None,
     attention: Annotated[
         bool, Option("--attention", help="Also draw where each query looks.")
     ] = False,
+    nms: Nms = None,
+    image_size: ModelsImageSize = None,
     precision: Precision = "auto",
 ) -> None:
     """Detect in your own pictures. No labels or priors are needed."""
@@ -181,12 +200,24 @@ def predict(
 
     search = find_pictures(images)
     search.report_passed_over()
-    detector = Detector.load(model, precision=precision)
+    detector = Detector.load(model, precision=precision, nms=nms, image_size=image_size)
     outcome = predict(detector, search.pictures, claimed, min_score, draw, attention)
     counts = f"{outcome.detections:,} detections in {len(search.pictures) - len(outcome.unread):,}"
     drawn = f", and drawings to {draw}" if draw else ""
     report_written(printable(f"Wrote {counts} images to {out}{drawn}."), out)
     outcome.raise_failures()
+
+
+@app.command()
+def info(
+    model: Model,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, with every class.")] = False,
+) -> None:
+    """Show a model's classes, recipe, seed, scores, threshold and origin."""
+    from oraq.inference.summary import as_text, summarize
+
+    summary = summarize(model)
+    print(json.dumps(summary, indent=1) if as_json else as_text(summary))
 
 
 @app.command()

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, overload
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar, overload
 
 import numpy as np
 import torch
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 Picture = str | Path | Image.Image | np.ndarray
 Info: TypeAlias = "ModelInfo | ExportInfo"
+AnyInfo = TypeVar("AnyInfo", "ModelInfo", ExportInfo)
 
 # A CPU gains from a batch only where the pictures are small.
 PIXELS_A_BATCH = {"cpu": 600_000, "cuda": 14_000_000}
@@ -74,31 +75,48 @@ class Detector:
 
     @classmethod
     def load(
-        cls, path: str | Path, device: str | None = None, precision: Precision = "auto"
+        cls,
+        path: str | Path,
+        device: str | None = None,
+        precision: Precision = "auto",
+        *,
+        nms: float | None = None,
+        image_size: int | None = None,
     ) -> "Detector":
-        """From a model.safetensors, or from an ONNX file that `oraq export` wrote."""
+        """From a model.safetensors, or from an ONNX file that `oraq export` wrote.
+
+        `nms` and `image_size` replace the model's own. An `nms` of 1 suppresses nothing.
+        """
         if is_onnx(Path(path)):
             from oraq.inference.onnx_detector import OnnxDetector
 
-            return OnnxDetector(Path(path), device, precision)
+            return OnnxDetector(Path(path), device, precision, nms, image_size)
         from oraq.checkpoints.model_file import load_model
 
         chosen = torch.device(device) if device else default_device()
-        return cls(*load_model(Path(path)), chosen, uses_bf16(precision, chosen))
+        student, info = load_model(Path(path))
+        return cls(student, adjusted(info, nms, image_size), chosen, uses_bf16(precision, chosen))
+
+    @property
+    def threshold(self) -> float | None:
+        """The score that gave the best F1 in training. An older or a converted model has none."""
+        return self.info.threshold
 
     @overload
-    def __call__(self, images: list[Picture], min_score: float = 0) -> list[list[Detection]]: ...
+    def __call__(
+        self, images: list[Picture], min_score: float | None = None
+    ) -> list[list[Detection]]: ...
     @overload
-    def __call__(self, images: Picture, min_score: float = 0) -> list[Detection]: ...
+    def __call__(self, images: Picture, min_score: float | None = None) -> list[Detection]: ...
 
     def __call__(
-        self, images: Picture | list[Picture], min_score: float = 0
+        self, images: Picture | list[Picture], min_score: float | None = None
     ) -> list[Detection] | list[list[Detection]]:
         """Boxes are in the pixels of the picture as it is displayed. Arrays are RGB, in uint8."""
 
         def rows(inputs: Iterable[Input]) -> list[list[Detection]]:
             return [
-                named(found[found.score >= min_score], [name], self.info.vocabulary)
+                named(found[found.score >= (min_score or 0)], [name], self.info.vocabulary)
                 for name, found, _, _ in self.detect_each(inputs)
             ]
 
@@ -161,6 +179,22 @@ class Detector:
                         window[position].name, own, queries[rows], outputs if attention else None
                     )
             yield from (results[position] for position in range(len(window)))
+
+
+def adjusted(info: AnyInfo, nms: float | None, image_size: int | None) -> AnyInfo:
+    """With the settings that may change after training, where they are given."""
+    if nms is not None:
+        if not 0 <= nms <= 1:
+            raise OraqError(f"NMS takes an overlap from 0 to 1, not {nms}.")
+        detect = info.detect.model_copy(update={"nms": None if nms == 1 else nms})
+        info = info.model_copy(update={"detect": detect})
+    if image_size is not None:
+        if image_size not in range(32, 4097):
+            raise OraqError(
+                f"The image size is a short side of 32 to 4096 pixels, not {image_size}."
+            )
+        info = info.model_copy(update={"image_size": int(image_size)})
+    return info
 
 
 def _source(image: Picture) -> Path | Image.Image:

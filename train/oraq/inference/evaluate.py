@@ -17,7 +17,7 @@ from oraq.hardware import default_workers
 from oraq.inference.batches import group_by_size
 from oraq.inference.detector import Detector, Info
 from oraq.inference.onnx_file import ExportInfo
-from oraq_data.errors import OraqError
+from oraq.inference.subset import ClassSubset
 from oraq_data.files import writing
 from oraq_data.formats.detections import Detections
 from oraq_data.formats.jsonl import claim_detections, encode, named
@@ -109,16 +109,6 @@ def join_ranks(parts: Sequence[RankDetections], names: Sequence[str]) -> tuple[D
     return detections, Views.of([views.get(name) for name in names])
 
 
-def check_fit(info: Info, manifest: Manifest) -> None:
-    ours, theirs = info.vocabulary, manifest.vocabulary
-    same_classes = (ours.objects, ours.verbs) == (theirs.objects, theirs.verbs)
-    if ours.task != theirs.task or (ours.task == "hoi" and not same_classes):
-        raise OraqError(
-            f"The model was trained for another task or other classes than {manifest.dataset} has. "
-            "To fine-tune it there, train with --init."
-        )
-
-
 def provenance(info: Info, manifest: Manifest, split: str) -> dict[str, Any]:
     """What a reader must know beside the scores."""
     record = {
@@ -145,19 +135,28 @@ def evaluate(
     data_root: str | None,
     detections: Path | None,
     official: Path | None,
+    nms: float | None = None,
+    image_size: int | None = None,
 ) -> tuple[Scores, dict[str, Any]]:
     detections = claim_detections(detections) if detections else None
     dataset = Dataset(manifest_path, RuntimeConfig(data_root=data_root))
-    manifest, detector = dataset.manifest, Detector.load(model, precision=precision)
-    check_fit(detector.info, manifest)
+    detector = Detector.load(model, precision=precision, nms=nms, image_size=image_size)
+    manifest, info = dataset.manifest, detector.info
     split, vocabulary = split or manifest.test_split, manifest.vocabulary
-    truth = dataset.truth(split)
+    subset = ClassSubset.of(info.vocabulary, vocabulary, manifest.dataset)
+    truth, about = dataset.truth(split), provenance(info, manifest, split)
+    about |= {"image_size": info.image_size, "nms": info.detect.nms}
+    if subset:
+        truth, left_out = subset.restrict(truth)
+        about |= left_out
     export = OfficialFiles(official, vocabulary) if official else None
-    if manifest.test_images_in_coco and detector.info.seen_coco:
+    if manifest.test_images_in_coco and info.seen_coco:
         console.print(COCO_OVERLAP)
     workers = default_workers(detector.device)
     part = detect_split(detector, dataset, split, truth.images, workers)
     found, views = join_ranks([part], truth.images)
+    if subset:
+        found = subset.translate(found)
     if detections:
         with writing(detections) as lines:
             for rows in np.array_split(np.arange(len(found)), len(found) // 100_000 + 1):
@@ -165,7 +164,6 @@ def evaluate(
     found = views.into_labels(found)
     if export:
         export.write(found, truth.images)
-    about = provenance(detector.info, manifest, split)
-    if isinstance(detector.info, ExportInfo) and detector.info.calibration_pictures:
-        about["int8_calibration_pictures"] = detector.info.calibration_pictures
+    if isinstance(info, ExportInfo) and info.calibration_pictures:
+        about["int8_calibration_pictures"] = info.calibration_pictures
     return score(found, truth, vocabulary), about

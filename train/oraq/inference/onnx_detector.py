@@ -10,7 +10,7 @@ from torch import Tensor
 
 from oraq.config.schema import Precision
 from oraq.data.layout import Size
-from oraq.inference.detector import Detector
+from oraq.inference.detector import Detector, adjusted
 from oraq.inference.onnx_file import ExportInfo, read_onnx, require_extra
 from oraq.inference.postprocess import PostProcessor
 from oraq.structures import Candidates
@@ -25,10 +25,16 @@ class OnnxDetector(Detector):
     info: ExportInfo
 
     def __init__(
-        self, path: Path, device: str | None = None, precision: Precision = "auto"
+        self,
+        path: Path,
+        device: str | None = None,
+        precision: Precision = "auto",
+        nms: float | None = None,
+        image_size: int | None = None,
     ) -> None:
         require_extra(f"Running {path}", "onnx", "onnxruntime")
-        content, self.info = read_onnx(path)
+        content, info = read_onnx(path)
+        self.info = adjusted(info, nms, image_size)
         is_int8 = bool(self.info.calibration_pictures)
         if precision == "bf16" or (precision == "fp32" and is_int8):
             raise OraqError(

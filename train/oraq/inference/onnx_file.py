@@ -21,7 +21,7 @@ METADATA_KEY = "oraq"
 
 
 class ExportInfo(Settings):
-    """The part of a model's header that running and scoring need, which no version has changed.
+    """The part of a model's header that running and scoring need, which versions only add to.
 
     The student's own settings are passed over, so a plug-in's export runs without the plug-in.
     """
@@ -31,6 +31,7 @@ class ExportInfo(Settings):
     detect: DetectConfig
     image_size: Annotated[int, Field(ge=32, le=4096)]
     vocabulary: Vocabulary
+    threshold: float | None = None
     started_from: str | None = None
     seen_coco: bool = False
     prior_models: dict[str, str] = {}
@@ -74,6 +75,10 @@ def read_onnx(path: Path) -> tuple[bytes, ExportInfo]:
     if fault := next(_reaches_outside(model), None):
         raise OraqError(f"{path} is refused, since {fault}. Give a file as `oraq export` wrote it.")
     return content, ExportInfo.checked(header, str(path))
+
+
+def read_onnx_header(path: Path) -> dict[str, Any]:
+    return _parse(path, path.read_bytes())[1]
 
 
 def _parse(path: Path, content: bytes) -> tuple[Any, dict[str, Any]]:

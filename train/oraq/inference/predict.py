@@ -15,16 +15,18 @@ from oraq.inference.batches import map_ahead
 from oraq.inference.detector import Detector, Input, Result
 from oraq.inference.onnx_file import ExportInfo
 from oraq.inference.pictures import distinct, printable
-from oraq.structures import Outputs
+from oraq.inference.threshold import WITHOUT_THRESHOLD, shown_from
 from oraq_data.errors import OraqError
 from oraq_data.files import claim, first_bytes, write_file, writing
-from oraq_data.formats.jsonl import Detection, encode, named
-from oraq_data.pictures.drawing import caption, draw_labels
+from oraq_data.formats.jsonl import encode, named
+from oraq_data.pictures.drawing import caption, draw_detections, draw_labels
 from oraq_data.pictures.images import read_header, read_image
-from oraq_data.progress import progress
-from oraq_data.records import Label
+from oraq_data.pictures.pairs import merge_detections
+from oraq_data.progress import console, progress
+from oraq_data.vocabulary import Vocabulary
 
-DRAWN_FROM_SCORE, DRAWN_AT_MOST, DRAWN_SIZE = 0.3, 8, 720
+DRAWN_SIZE, ATTENTION_MAPS = 720, 8
+BYSTANDERS_FROM = 100  # of a picture's best rows
 DRAWING_MARK = b"Drawn by Oraq"  # the JPEG's comment
 
 
@@ -68,6 +70,11 @@ def predict(
     if attention and isinstance(detector.info, ExportInfo):
         raise OraqError("An ONNX model has no attention maps. Give its model.safetensors.")
     vocabulary, outcome = detector.info.vocabulary, Outcome()
+    threshold = detector.threshold if min_score is None else min_score
+    if draw and threshold is None:
+        console.print(f"The model has no threshold, so {WITHOUT_THRESHOLD}. --min-score sets one.")
+    elif draw and min_score is None:
+        console.print(f"Drawings show scores from {threshold:.3g}, the model's threshold.")
     # Some disks take A.jpg and a.jpg for one file.
     targets = dict(zip(images, distinct(map(_inside, images), key=str.casefold), strict=True))
 
@@ -92,11 +99,9 @@ def predict(
         """What went wrong, if anything."""
         if not draw:
             return None
-        name, found, queries, outputs = result
-        shown = found[found.score >= (DRAWN_FROM_SCORE if min_score is None else min_score)]
-        rows = named(shown, [name], vocabulary)
+        name = result.name
         try:
-            for ending, drawing in _draw(read_image(images[name]), rows, queries, outputs):
+            for ending, drawing in _draw(read_image(images[name]), result, threshold, vocabulary):
                 # With its own ending kept in the name, a.png's is not a.jpg's.
                 _save(drawing, draw / f"{targets[name]}.{ending}.jpg")
         except (OraqError, OSError) as error:
@@ -121,22 +126,21 @@ def _inside(name: str) -> str:
 
 
 def _draw(
-    picture: Image.Image, rows: list[Detection], queries: np.ndarray, outputs: Outputs | None
+    picture: Image.Image, result: Result, threshold: float | None, vocabulary: Vocabulary
 ) -> Iterator[tuple[str, Image.Image]]:
-    by_query: dict[int, list[Detection]] = {}
-    for query, row in zip(queries.tolist(), rows, strict=False):
-        by_query.setdefault(query, []).append(row)
-    labels, captions = {}, {}
-    for query, (best, *others) in list(by_query.items())[:DRAWN_AT_MOST]:
-        verbs = tuple(str(row.verb) for row in (best, *others[:2]) if row.verb)
-        labels[query] = Label(best.human_box, best.object_box, str(best.object or ""), verbs)
-        captions[query] = f"{caption(labels[query])} {best.score:.2f}".strip()
-    yield "drawn", draw_labels(picture, list(labels.values()), list(captions.values()), DRAWN_SIZE)
+    name, found, queries, outputs = result
+    # The rows are best first, so those that are shown keep their positions.
+    shown = found[found.score >= shown_from(threshold, found.score.max(initial=0))]
+    rows = named(shown, [name], vocabulary)
+    # Weaker detections still tell where people are, whose faces captions should spare.
+    people = found.human_box[:BYSTANDERS_FROM]
+    bystanders = {tuple(box) for box in people[~np.isnan(people[:, 0])].tolist()}
+    yield "drawn", draw_detections(picture, rows, DRAWN_SIZE, list(bystanders))
     if outputs is None:
         return
-    for number, query in enumerate(labels, start=1):
-        lit = _with_heat_map(picture, outputs.attention.grid(query))
-        drawing = draw_labels(lit, [labels[query]], [captions[query]], DRAWN_SIZE)
+    for number, (label, row) in enumerate(merge_detections(rows)[:ATTENTION_MAPS], start=1):
+        lit = _with_heat_map(picture, outputs.attention.grid(int(queries[row])))
+        drawing = draw_labels(lit, [label], [caption(label, rows[row].score)], DRAWN_SIZE)
         yield f"attention-{number}", drawing
 
 

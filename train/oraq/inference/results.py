@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from oraq_data.files import is_stream
+from oraq_data.records import name_some
 from oraq_data.scoring.precision import Scores
 
 LEGEND = {
@@ -47,6 +48,12 @@ def as_table(scores: Scores, about: Mapping[str, Any]) -> str:
         heading += f"; only {covered:,} of the {about['images']:,} have detections"
     lines = lines or ["  The split has no labels to score against."]
     caveats = [words.format(about[key]) for key, words in CAVEATS.items() if about.get(key)]
+    if subset := about.get("subset"):
+        caveats.append(
+            f"Only the model's classes were scored: {subset['labels_scored']:,} of the "
+            f"{subset['labels_in_split']:,} labels. Verbs: {name_some(subset['verbs'], 10)}. "
+            f"Objects: {name_some(subset['objects'], 10)}."
+        )
     return "\n".join([heading, *lines, *caveats])
 
 
