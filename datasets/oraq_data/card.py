@@ -1,5 +1,6 @@
 """A card says what a dataset is: where its files lie, its classes, and how it is scored."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
@@ -28,6 +29,11 @@ CARDS = Path(__file__).with_name("cards")
 Protocol = Literal["hico", "vcoco", "hoia", "coco"]
 BoxFrame = Literal["displayed", "stored"]
 PriorsPreset = Literal["full", "doq", "light", "none"]
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+VAL_NAMES = ("val", "valid", "validation")
+# As tools name the frames that they extract: "a_frame_012.jpg", "a/frame12.png", "a_mp4-12.jpg".
+FRAME_NAMES = r"(?i)^(.*?)(?:frame|[._](?:mp4|mov|avi|mkv|webm))[-_. ]?\d"
 
 READERS: "Registry[type[Reader]]" = Registry(
     "format",
@@ -133,6 +139,31 @@ class Source(Settings):
         return reader(reader.Config.model_validate(self.options) if reader.Config else None)
 
 
+class Holdout(Settings):
+    """The shares of the training labels' images that become splits of their own."""
+
+    val: Share = 0
+    test: Share = 0
+    # A regular expression for the names of a video's frames. Its first group names the video.
+    video: str | None = FRAME_NAMES
+
+    @field_validator("video")
+    @classmethod
+    def _has_a_group(cls, pattern: str | None) -> str | None:
+        try:
+            if pattern is not None and not re.compile(pattern).groups:
+                raise ValueError("it needs brackets around the part that names the video")
+        except re.error as error:
+            raise ValueError(f"it is no regular expression: {error}") from None
+        return pattern
+
+    @model_validator(mode="after")
+    def _leaves_some(self) -> Self:
+        if self.val + self.test >= 1:
+            raise ValueError("val and test together leave nothing to train on")
+        return self
+
+
 class Card(Settings):
     title: str = ""
     # A benchmark: its labels are scored as they are, and its lists of paths are alternatives.
@@ -140,6 +171,7 @@ class Card(Settings):
     how_to_download: str = ""  # said when the labels are missing
     task: Task
     splits: dict[str, Annotated[list[Source], BeforeValidator(_listed)]]
+    holdout: Holdout = Holdout()
     protocol: Protocol
     recipe: str
     priors: PriorsPreset = "doq"
@@ -176,8 +208,13 @@ class Card(Settings):
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
-        if "train" not in self.splits or len(self.splits) < 2:
-            raise ValueError("splits needs `train`, and one more to score on")
+        if "train" not in self.splits or len(self.split_names) < 2:
+            raise ValueError(
+                "splits needs `train`, and one more to score on. To hold those out of the training "
+                "labels, add `holdout: {val: 0.15, test: 0.15}`"
+            )
+        if taken := self.splits.keys() & self.held_out.keys():
+            raise ValueError(f"`holdout` needs the name {min(taken)} for a split of its own")
         if not all(name.isidentifier() for name in self.splits):
             raise ValueError("a split's name may hold only letters, digits and underscores")
         if (self.task == "active") != (self.protocol == "coco"):
@@ -243,8 +280,32 @@ class Card(Settings):
         return self.zero_shot_splits[self.zero_shot] if self.zero_shot else []
 
     @property
+    def held_out(self) -> dict[str, str]:
+        """Each held-out split's name, with its line of `holdout`. The card's splits keep theirs."""
+        roles = [role for role in ("val", "test") if getattr(self.holdout, role)]
+        return {f"holdout_{role}" if role in self.splits else role: role for role in roles}
+
+    @property
+    def split_names(self) -> list[str]:
+        return [*self.splits, *self.held_out]
+
+    @property
     def test_split(self) -> str:
-        return "test" if "test" in self.splits else next(s for s in self.splits if s != "train")
+        """The split whose score is a run's result."""
+        others = [name for name in self.splits if name not in ("train", *VAL_NAMES)]
+        wanted = [*self._held_out_as("test"), "test", *others, *self.split_names]
+        return next(name for name in wanted if name in self.split_names and name != "train")
+
+    @property
+    def val_split(self) -> str | None:
+        """The split that may choose a checkpoint and a threshold."""
+        wanted = [*self._held_out_as("val"), *VAL_NAMES]
+        name = next((name for name in wanted if name in self.split_names), None)
+        # A benchmark that withholds its test labels is reported on its `val`.
+        return None if self.published and name == self.test_split else name
+
+    def _held_out_as(self, role: str) -> list[str]:
+        return [name for name, its_role in self.held_out.items() if its_role == role]
 
     def vocabulary(self, found: set[str] | None = None) -> Vocabulary:
         """The label space. `found` holds the labels' own names, for a card that lists none."""

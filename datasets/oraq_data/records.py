@@ -33,6 +33,8 @@ class Record:
     member: str | None = None  # the image's name in the zip
     frame: int | None = None  # its number in the video
     id: str | None = None  # the labels' own id of the image, by which result files call it
+    video: str | None = None  # the name of the video that it is a frame of, where the labels tell
+    bystanders: tuple[Box, ...] = ()  # people without a label, whom V-COCO's protocol ignores
 
     @property
     def boxes(self) -> list[Box]:

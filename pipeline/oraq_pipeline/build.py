@@ -72,14 +72,11 @@ class Build:
 
     @cached_property
     def class_count(self) -> int:
-        """How many object classes there will be. This is known before ingest has run."""
+        """How many object classes there will be, at most. This is known before ingest has run."""
         if self.card.objects:
             return len(self.card.objects)
-        names = set()
-        for split in self.card.splits:
-            for record in read_records(locate(self.card, self.root, split)):
-                names |= {label.object for label in record.labels if label.object}
-        return len(names)
+        records = read_records(locate(self.card, self.root, "train"))
+        return len({label.object for record in records for label in record.labels if label.object})
 
     # Paths are absolute, since Dask's workers may have been started anywhere.
     @property

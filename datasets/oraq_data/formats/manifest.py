@@ -55,7 +55,8 @@ class Manifest(Settings):
     # Whether test images are part of COCO's training set, which DETR's weights have seen.
     test_images_in_coco: bool = False
     splits: dict[str, Split]  # "train", and at least one that can be scored
-    test_split: str
+    test_split: str  # whose score is a run's result
+    val_split: str | None = None  # which may choose a checkpoint and a threshold
     shards: list[File]
     index: File
     annotations: File
@@ -74,7 +75,10 @@ class Manifest(Settings):
         if not isinstance(content, dict) or "format_version" not in content:
             raise OraqError(f"{path} is not an Oraq manifest. `dvc repro` writes one.")
         check_version(path, content["format_version"], FORMAT_VERSION)
-        return cls.checked(content, str(path))
+        manifest = cls.checked(content, str(path))
+        if "val_split" not in content and "val" in manifest.splits.keys() - {manifest.test_split}:
+            return manifest.model_copy(update={"val_split": "val"})  # format version 1
+        return manifest
 
     @property
     def files(self) -> list[File]:

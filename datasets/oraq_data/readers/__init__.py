@@ -5,12 +5,13 @@ entry point.
 """
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from oraq_data.card import READERS
 from oraq_data.errors import OraqError
-from oraq_data.readers import faults
+from oraq_data.readers import faults, holdout
 from oraq_data.readers.base import Reader
 from oraq_data.readers.layouts import locate
 from oraq_data.readers.problems import check_formats, check_problems
@@ -27,6 +28,8 @@ def read_records(files: SplitFiles) -> list[Record]:
     Training loses a record that cannot be read whole. A scored split keeps it, with the labels that
     can be read, so that a fault never shrinks the truth.
     """
+    if files.name in files.card.held_out:
+        return _read_held_out(files)
     reader = files.source.reader()
     is_plug_in = files.source.format not in READERS.built_in
     listed: dict[str, tuple[Record, Path]] = {}
@@ -59,6 +62,22 @@ def read_records(files: SplitFiles) -> list[Record]:
         return list(files.records)
     unreadable = {p.image for p in files.problems if p.fatal and not p.readable}
     return [record for record in files.records if record.name not in unreadable]
+
+
+def _read_held_out(files: SplitFiles) -> list[Record]:
+    train = replace(files, name="train", problems=[], left_out=[])
+    read_records(train)
+    everything, digests = train.records, holdout.read_digests(train)
+    # Any picture that is missing may be one of this split's.
+    files.problems += [problem for problem in train.problems if problem.kind == "bad image"]
+    if not digests:  # say that the pictures are missing, rather than that the split is empty
+        check_problems([replace(files, records=everything)], skip_bad=False, how_to_skip="")
+    split = next(part for part in holdout.take_out(train, digests) if part.name == files.name)
+    files.records, files.tool_frame = split.records, split.tool_frame
+    files.problems += split.problems
+    names = {record.name for record in split.records}
+    files.left_out = [r for r in (*everything, *train.left_out) if r.name not in names]
+    return list(files.records)
 
 
 def _checked_label(files: SplitFiles, label: Label) -> Label:

@@ -90,6 +90,8 @@ class CocoReader(Reader):
                 record = files.record(image["file_name"])
                 with files.entry(record):
                     record.size = stated_size(image)
+                if isinstance(video := image.get("video_id"), int | str):
+                    record.video = str(video)
                 with files.entry(record):
                     image_id = _image_id(image["id"])
                     if image_id in listed:

@@ -27,7 +27,7 @@ class Ego4dReader(Reader):
                 ):
                     # The name is the same whichever download holds the frame.
                     name = f"{video}/{_position(frame, 'frame_number')}.jpg"
-                    fresh = Record(name, video_path, frame=_position(frame, counter))
+                    fresh = Record(name, video_path, frame=_position(frame, counter), video=video)
                     record = records.setdefault(name, fresh)
                     with files.entry(record):
                         labels = files.each(frame.get("bbox"), partial(_label, files))

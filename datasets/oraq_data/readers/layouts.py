@@ -1,6 +1,7 @@
 """Which of a card's layouts lies under a folder, and which files it has."""
 
 import filecmp
+from dataclasses import replace
 from pathlib import Path
 
 from oraq_data.card import Card, Source
@@ -14,8 +15,10 @@ def locate(card: Card, root: Path, split: str, *, with_images: bool = True) -> S
     """The files of `split`. A published card lists downloads of one dataset: the first is read."""
     if not root.is_dir():
         raise OraqError(f"There is no folder {root}. Give the folder that holds the dataset.")
+    if split in card.held_out:
+        return replace(locate(card, root, "train", with_images=with_images), name=split)
     if split not in card.splits:
-        raise OraqError(f"There is no split {split!r}, only {', '.join(card.splits)}.")
+        raise OraqError(f"There is no split {split!r}, only {', '.join(card.split_names)}.")
     missing: list[str] = []
     found: list[SplitFiles] = []
     for source in card.splits[split]:

@@ -1,15 +1,17 @@
 """The usual HOI JSON, which PPDM introduced and QPIC, CDN and DOQ read."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from oraq_data.readers.base import Reader
-from oraq_data.readers.faults import NO_OBJECT, POSITIONS, SWIG, Fault
+from oraq_data.readers.faults import MALFORMED, NO_OBJECT, POSITIONS, SWIG, Fault
 from oraq_data.readers.split import SplitFiles
 from oraq_data.readers.values import class_name, id_or_name, stated_size, whole_number
-from oraq_data.records import Label, Record, into_pairs
+from oraq_data.records import NOWHERE, Box, Label, Record, into_pairs
 
 
 class PairsReader(Reader):
@@ -26,7 +28,20 @@ class PairsReader(Reader):
                     with files.entry(record):
                         record.size = stated_size(entry)
                     record.labels = into_pairs(files.each(entry["hoi_annotation"], relation))
+                    if files.card.protocol == "vcoco":
+                        record.bystanders = _bystanders(files, record, entry["annotations"])
                 yield record
+
+
+def _bystanders(files: SplitFiles, record: Record, boxes: Sequence[Any]) -> tuple[Box, ...]:
+    # A box that no relation uses is not trained on, so its faults need nobody's decision.
+    quiet, card, people = replace(files, problems=[]), files.card, []
+    for found in boxes:
+        with suppress(*MALFORMED):
+            if class_name(card.object_list, found["category_id"]) == card.person:
+                people.append(quiet.box(found.get("bbox")))
+    acting = {label.human_box for label in record.labels}
+    return tuple(box for box in people if box not in acting and box != NOWHERE)
 
 
 def _relation(

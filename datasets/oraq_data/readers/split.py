@@ -43,6 +43,12 @@ class SplitFiles:
 
     @property
     def description(self) -> str:
+        if role := self.card.held_out.get(self.name):
+            return f"{100 * getattr(self.card.holdout, role):g}% of {self._label_files}"
+        return self._label_files
+
+    @property
+    def _label_files(self) -> str:
         first = self.labels[0]
         if len(self.labels) == 1:
             return f"{first.name} ({self.source.format})"

@@ -35,6 +35,7 @@ class VisorReader(Reader):
                     record = Record(name, files.path(location, folder), member=name)
                 else:
                     record = Record(name, files.path(f"{location}/{name}", folder))
+                record.video = path.stem
                 with files.entry(record):
                     masks = list(within_limit(frame["annotations"]))
                     if files.card.select == "all":

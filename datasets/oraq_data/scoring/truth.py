@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
@@ -15,6 +17,7 @@ from oraq_data.readers.faults import MALFORMED
 from oraq_data.readers.split import SplitFiles
 from oraq_data.readers.vcoco import Scene, read_scenes
 from oraq_data.records import NOWHERE, Box, Record
+from oraq_data.vocabulary import Vocabulary
 
 # In place of a verb: a crowd region, or a person whom V-COCO's annotators left out.
 IGNORED = -2
@@ -35,13 +38,21 @@ class Truth:
     @classmethod
     def of(cls, files: SplitFiles, records: list[Record]) -> Self:
         card, names = files.card, [record.name for record in records]
-        rows = (
-            _role_rows(files, records) if card.protocol == "vcoco" else _label_rows(files, records)
-        )
-        combinations = card.vocabulary().combinations or []
+        vocabulary = card.vocabulary()
+        if card.protocol == "vcoco" and files.source.format == "vcoco":
+            rows = _role_rows(files, records)
+        else:
+            rows = _rows(card.protocol, records, vocabulary)
+        combinations = vocabulary.combinations or []
         rare = [combinations[number - 1] for number in card.rare]
         unseen = [combinations[number - 1] for number in card.unseen_numbers]
         return cls(card.protocol, names, Detections.from_rows(list(rows)), rare, unseen)
+
+    @classmethod
+    def of_records(cls, protocol: str, records: list[Record], vocabulary: Vocabulary) -> Self:
+        """Without the label files, and so without the rare and the unseen classes."""
+        rows = Detections.from_rows(list(_rows(protocol, records, vocabulary)))
+        return cls(protocol, [record.name for record in records], rows)
 
     def to_bytes(self) -> bytes:
         header = {key: getattr(self, key) for key in ("protocol", "images", "rare", "unseen")}
@@ -57,20 +68,52 @@ class Truth:
             return cls(rows=rows, **json.loads(arrays["header"].tobytes()))
 
 
-def _label_rows(files: SplitFiles, records: list[Record]) -> Iterator[Row]:
-    card = files.card
-    objects = {name: position for position, name in enumerate(card.objects.values())}
-    verbs = {name: position for position, name in enumerate(card.verbs.values())}
+def _rows(protocol: str, records: list[Record], vocabulary: Vocabulary) -> Iterator[Row]:
+    rows = _role_rows_of_pairs if protocol == "vcoco" else _label_rows
+    return rows(records, vocabulary)
+
+
+def _label_rows(records: list[Record], vocabulary: Vocabulary) -> Iterator[Row]:
+    objects = {name: position for position, name in enumerate(vocabulary.objects)}
+    verbs = {name: position for position, name in enumerate(vocabulary.verbs)}
     for image, record in enumerate(records):
         for label in record.labels:
             object_box = label.object_box or NO_BOX
-            if card.task == "active":
+            if vocabulary.task == "active":
                 yield image, NO_BOX, object_box, ABSENT, IGNORED if label.irregular else ABSENT, 1
             # A relation whose subject is no person counts, but nothing can match it.
             human_box = NO_BOX if label.irregular else label.human_box or NO_BOX
             for verb in label.verbs:
                 noun = objects.get(label.object or "", ABSENT)
                 yield image, human_box, object_box, noun, verbs[verb], 1
+
+
+def _role_rows_of_pairs(records: list[Record], vocabulary: Vocabulary) -> Iterator[Row]:
+    """V-COCO's training labels usually come as pairs, which are turned back into roles."""
+    verbs = {name: position for position, name in enumerate(vocabulary.verbs)}
+    actions = {verb: re.sub("_(obj|instr)$", "", verb) for verb in verbs}
+    for image, record in enumerate(records):
+        people: dict[Box, dict[str, Box | None]] = defaultdict(dict)
+        for label in record.labels:
+            if label.human_box and not label.irregular:
+                roles = people[label.human_box]
+                for verb in label.verbs:
+                    roles[verb] = roles.get(verb) or label.object_box
+        for box in record.bystanders:
+            yield image, _to_last_pixels(box), NO_BOX, ABSENT, IGNORED, 1
+        for box, roles in people.items():
+            human_box, done = _to_last_pixels(box), {actions[verb] for verb in roles}
+            yield image, human_box, NO_BOX, ABSENT, ABSENT, 1
+            # An action counts in each of its roles, also in one that nothing fills.
+            for verb in (verb for verb in verbs if actions[verb] in done):
+                target = roles.get(verb)
+                object_box = _to_last_pixels(target) if target else NO_BOX
+                yield image, human_box, object_box, ABSENT, verbs[verb], 1
+
+
+def _to_last_pixels(box: Box) -> Box:
+    x1, y1, x2, y2 = box
+    return x1, y1, max(x1, x2 - 1), max(y1, y2 - 1)
 
 
 def _role_rows(files: SplitFiles, records: list[Record]) -> Iterator[Row]:

@@ -18,6 +18,8 @@ from oraq_pipeline.ingest.checking import Checked
 
 # How far a thumbnail's cell may move, of 255, when its picture is saved again.
 RESAVED = 8
+BRIGHTNESS_CELLS = 16 * 16
+FLAT = 20  # thumbnails whose brightness varies less than this look alike whatever they show
 
 
 class Sample(NamedTuple):
@@ -38,7 +40,11 @@ def separate_splits(splits: list[SplitFiles], samples: dict[str, list[Sample]]) 
     leaks: dict[str, str] = {}  # by the training image's name, where else it is
     sharing, shares_a_name = [], False
     for split in scored:
-        for sample, twin in _twins(samples["train"], samples[split.name]):
+        twins = list(_twins(samples["train"], samples[split.name]))
+        # Oraq cut this split, so the user cannot have kept the copies of a picture together.
+        if split.name in train.card.held_out and not train.card.published:
+            twins += _look_alikes(samples["train"], samples[split.name])
+        for sample, twin in twins:
             leaks.setdefault(sample.record.name, f"{twin.record.name} of {split.name}")
             sharing.append(split.name)
         names = {sample.record.name for sample in samples[split.name]}
@@ -83,6 +89,20 @@ def _twins(samples: list[Sample], others: list[Sample]) -> Iterator[tuple[Sample
             distances = np.abs(thumbnails[stem] - _cells(sample)).max(axis=1)
             if distances.min() <= RESAVED:
                 yield sample, namesakes[distances.argmin()]
+
+
+def _look_alikes(samples: list[Sample], others: list[Sample]) -> Iterator[tuple[Sample, Sample]]:
+    """Those that `others` have too, saved again under any name."""
+    from scipy.spatial import KDTree
+
+    distinct = [other for other in others if _cells(other)[:BRIGHTNESS_CELLS].std() > FLAT]
+    if distinct:
+        tree = KDTree(np.stack([_cells(other) for other in distinct]))
+        cells = np.stack([_cells(sample) for sample in samples])
+        _, nearest = tree.query(cells, p=np.inf, distance_upper_bound=RESAVED + 0.5)
+        for sample, position in zip(samples, nearest, strict=True):
+            if position < len(distinct):
+                yield sample, distinct[position]
 
 
 def _stem(record: Record) -> str:

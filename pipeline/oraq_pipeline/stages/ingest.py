@@ -19,6 +19,7 @@ from oraq_data.pictures.images import PICTURE_SUFFIXES, read_header
 from oraq_data.progress import console
 from oraq_data.readers import check_formats, check_problems, locate, read_records
 from oraq_data.readers.fitting import fit_labels, hide_unseen, note_frame
+from oraq_data.readers.holdout import take_out
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import Problem, Record, name_some
 from oraq_data.scoring.truth import Truth
@@ -89,23 +90,22 @@ class Ingest(Stage):
         card = build.card
         splits = [locate(card, build.root, split) for split in card.splits]
         records = {split.name: read_records(split) for split in splits}
+        train = next(split for split in splits if split.name == "train")
+        if card.held_out:
+            records["train"] = list(train.records)  # a faulty one is scored, if it is held out
         everything = [record for its_records in records.values() for record in its_records]
-        labels = [label for record in everything for label in record.labels]
-        vocabulary = card.vocabulary({label.object for label in labels if label.object})
-        truths = {s.name: Truth.of(s, records[s.name]) for s in splits if s.name != "train"}
 
         listed = f"`oraq-pipeline inspect {build.name} problems` lists them"
         try:
             check_formats(splits)  # before the slow part
             checks = iter(check_images(build, everything))
-            samples = {
-                split.name: _admit(
-                    split, [(record, next(checks)) for record in records[split.name]]
-                )
-                for split in splits
-            }
+            checked = {name: [(r, next(checks)) for r in its] for name, its in records.items()}
+            samples = {split.name: _admit(split, checked[split.name]) for split in splits}
             how_to_skip = f"set {build.setting('ingest.skip_bad')} to true. {listed}"
             check_problems(splits, self.config.skip_bad, how_to_skip)
+            splits += _hold_out(train, checked["train"], samples)
+            unusable = _faulty(train)
+            samples["train"] = [s for s in samples["train"] if s.record.name not in unusable]
             _check_not_empty(splits, samples)
             also_in_train = separate_splits(splits, samples)
             _note_missing_classes(splits, samples)
@@ -119,7 +119,14 @@ class Ingest(Stage):
         if counts := Counter(row["kind"] for row in problems):
             summary = ", ".join(f"{kind} ({count:,})" for kind, count in counts.items())
             console.print(f"Skipped, repaired or noted: {summary}. {listed}.")
+        if card.held_out:
+            sizes = [f"{name} {len(samples[name]):,}" for name in ("train", *card.held_out)]
+            console.print(f"Images after holding out: {', '.join(sizes)}.")
 
+        # A class that only a scored split has must not shape the model or its priors.
+        labels = [label for sample in samples["train"] for label in sample.record.labels]
+        vocabulary = card.vocabulary({label.object for label in labels if label.object})
+        truths = {s.name: Truth.of(s, s.records) for s in splits if s is not train}
         kept = [(name, sample) for name, its_samples in samples.items() for sample in its_samples]
         build.write(
             "images",
@@ -139,6 +146,8 @@ class Ingest(Stage):
 def _card_fingerprint(card: Card) -> str:
     # How a dataset is trained is the manifest's concern, and must not rewrite its images.
     lines = card.model_dump(exclude={"title", "recipe", "priors", "settings", "how_to_download"})
+    if not card.held_out:
+        del lines["holdout"]
     for split, sources in card.splits.items():
         for source, its_lines in zip(sources, lines["splits"][split], strict=True):
             # Only what is there counts, so that a card without options keeps its fingerprint.
@@ -173,7 +182,7 @@ def _is_picture(path: Path) -> bool:
 
 
 def _admit(split: SplitFiles, checked: list[tuple[Record, Checked | str]]) -> list[Sample]:
-    """A scored split keeps every image that can be read; training, those without a fault."""
+    """Every image that can be read, with its labels fitted to it."""
     headers = [None if isinstance(check, str) else check.header for _, check in checked]
     frames = choose_frames(split, [record for record, _ in checked], headers)
     samples = []
@@ -186,8 +195,21 @@ def _admit(split: SplitFiles, checked: list[tuple[Record, Checked | str]]) -> li
             fitted = replace(record, labels=fit_labels(split, record, frame))
             if hide_unseen(split, fitted):
                 samples.append(Sample(fitted, frame, check))
-    faulty = _faulty(split) if split.name == "train" else set()
-    return [sample for sample in samples if sample.record.name not in faulty]
+    return samples
+
+
+def _hold_out(
+    train: SplitFiles, checked: list[tuple[Record, Checked | str]], samples: dict[str, list[Sample]]
+) -> list[SplitFiles]:
+    """The held-out splits. Their samples move from `samples["train"]` to their own names."""
+    if not train.card.held_out:
+        return []
+    digests = {r.name: check.sha256 for r, check in checked if not isinstance(check, str)}
+    splits = take_out(train, digests)
+    for split in (*splits, train):
+        names = {record.name for record in split.records}
+        samples[split.name] = [s for s in samples["train"] if s.record.name in names]
+    return splits
 
 
 def _faulty(split: SplitFiles) -> set[str]:

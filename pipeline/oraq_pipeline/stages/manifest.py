@@ -30,6 +30,8 @@ class ManifestStage(Stage):
 
     def inputs(self, build: Build) -> dict[str, Any]:
         inputs = build.card.model_dump(include=CARD_LINES)
+        if build.card.val_split:
+            inputs["val_split"] = build.card.val_split
         if names := plug_ins(build.settings):
             inputs["plug_ins"] = names
         return inputs
@@ -49,6 +51,7 @@ class ManifestStage(Stage):
             vocabulary=build.vocabulary,
             splits=_splits(build),
             test_split=build.card.test_split,
+            val_split=build.card.val_split,
             shards=build.notes("index")["shards"],
             index=_listed(build, build.table_path("index")),
             annotations=_listed(build, build.table_path("annotations")),

@@ -46,7 +46,7 @@ class Shards(Stage):
             sample = {key: row[key] for key in ("image", "width", "height", "apply_exif")}
             row["json"] = json.dumps({**sample, "labels": labels[row["image_id"]]}).encode()
 
-        shards = [shard for split in build.card.splits for shard in _fill_shards(rows, split)]
+        shards = [shard for split in build.card.split_names for shard in _fill_shards(rows, split)]
         folder = build.folder / "shards"
         written = run_tasks(
             partial(_write, build.media, folder), shards, "Shards", build.params.cluster

@@ -153,6 +153,9 @@ def _check_folder(build: Build) -> list[str]:
     splits = survey.find_splits(build)
     lines = [f"{s.name}: {len(read_records(s)):,} images in {s.description}" for s in splits]
     check_problems(splits, build.settings["ingest"].skip_bad, "add --skip-bad")
+    for name, role in build.card.held_out.items():
+        share = getattr(build.card.holdout, role)
+        lines.append(f"{name}: about {100 * share:g}% of train, which the build holds out")
     return lines
 
 
