@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from oraq.accelerate.process import tune_process
+from oraq.report.command import report
 from oraq_data.errors import OraqError, plain_errors
 
 _STYLE: dict[str, Any] = {"add_completion": False, "pretty_exceptions_enable": False}
@@ -270,6 +271,9 @@ def check(
     print(findings.as_text())
     if findings.faults:
         raise OraqError(f"These failed: {', '.join(findings.faults)}.")
+
+
+app.command()(report)
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from oraq_data.card import Card
 from oraq_data.errors import OraqError
@@ -16,14 +16,21 @@ from oraq_data.readers import check_problems, locate, read_records
 from oraq_data.readers.fitting import fit_labels, note_frame
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import Record
-from oraq_data.scoring import misreadings, score
+from oraq_data.scoring import misreadings
 from oraq_data.scoring.columns import as_columns, numbered_classes
+from oraq_data.scoring.evaluation import Evaluation
 from oraq_data.scoring.formats import ResultFile, read_results
 from oraq_data.scoring.names import ImageNames
 from oraq_data.scoring.precision import Scores
 from oraq_data.scoring.truth import Truth
 
 Probe = tuple[Frame, Header] | None  # None without the picture
+
+
+class ScoredFile(NamedTuple):
+    evaluation: Evaluation
+    records: list[Record]  # of its images
+    frames: list[Frame | None]  # likewise; None without the picture
 
 
 def score_file(
@@ -35,6 +42,18 @@ def score_file(
     skip_bad: bool = False,
 ) -> tuple[Scores, dict[str, Any]]:
     """The scores, and what they were measured on."""
+    evaluation = evaluate_file(path, card, root, split, official, skip_bad).evaluation
+    return evaluation.scores(), evaluation.about
+
+
+def evaluate_file(
+    path: Path,
+    card: Card,
+    root: Path,
+    split: str,
+    official: Path | None = None,
+    skip_bad: bool = False,
+) -> ScoredFile:
     files, vocabulary = locate(card, root, split, with_images=False), card.vocabulary()
     export = OfficialFiles(official, vocabulary) if official else None
     records = read_records(files)
@@ -59,7 +78,8 @@ def score_file(
         about["bad_records"] = bad
     if export:
         export.write(found, truth.images)
-    return score(found, truth, vocabulary), about
+    frames = [probe[0] if probe else None for probe in probes]
+    return ScoredFile(Evaluation(found, truth, vocabulary, about), records, frames)
 
 
 def _view(record: Record, probe: Probe) -> View | None:

@@ -73,17 +73,17 @@ class Curve:
         # by the logarithm of the count, or the long tail of low scores would win.
         weights = np.exp((f1 - f1[peak]) / error) / self.detections
         votes = np.cumsum(np.where(self.hits > 0, weights, 0))
-        return self._keeping(int(np.searchsorted(votes, votes[-1] / 2)))
+        return self._keeping(int(np.searchsorted(votes, votes[-1] / 2)), give_or_take=0.02)
 
-    def _keeping(self, entry: int) -> OperatingPoint:
-        """With a short number for a threshold, from the middle of the gap below `entry`."""
-        lowest_kept = float(self.scores[entry])
+    def _keeping(self, entry: int, give_or_take: float = 0) -> OperatingPoint:
+        """The shortest number that keeps what `entry` does, give or take that share of it."""
+        lowest_kept, wanted = float(self.scores[entry]), self.detections[entry]
         if entry + 1 < len(self.scores):
             next_lower = float(self.scores[entry + 1])
         else:
             next_lower = lowest_kept - abs(lowest_kept) / 10
         for digits in range(2, 17):
-            threshold = float(f"{(lowest_kept + next_lower) / 2:.{digits}g}")
-            if next_lower < threshold <= lowest_kept:
-                return self.at(threshold)
+            point = self.at(float(f"{(lowest_kept + next_lower) / 2:.{digits}g}"))
+            if abs(point.detections - wanted) <= give_or_take * wanted:
+                return point
         return self.at(lowest_kept)
