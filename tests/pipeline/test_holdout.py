@@ -104,7 +104,11 @@ def test_an_empty_split_is_refused_with_what_would_fill_it(here):
     assert "val" in ingest(photos(20, "frame_{}.png"), SHARES | {"video": None}).values()
 
 
-def test_priors_see_only_training_and_score_finds_the_same_split(here):
+def test_priors_see_only_training_and_score_finds_the_same_split(here, monkeypatch):
+    def features(clip, media, rows):
+        return np.random.default_rng(0).random((len(rows), 4), np.float32), [[0]] * len(rows)
+
+    monkeypatch.setattr("oraq_pipeline.stages.scenes._clip", features)
     describe(photos(20), **{"scenes.source": "clip"})
     splits = splits_of(build := run_stages())
     neighbors = build.read("neighbors").to_pylist()

@@ -11,6 +11,7 @@ from safetensors.torch import load_file
 
 import downloads
 from learners import RECIPES, Trial
+from oraq.checkpoints.model_file import read_info
 from oraq.data.collate import Collator
 from oraq.data.sampler import Sampler
 from stand_in import build_stand_in
@@ -123,19 +124,23 @@ def test_resuming_on_other_ranks_gives_the_same_losses_and_score(
             found,
         )
     )
-    assert json.loads((out / "metrics.json").read_text()) == by_one | {"step": 14}
+    metrics = json.loads((out / "metrics.json").read_text())
+    assert (metrics["step"], metrics["per_class"]) == (14, by_one["per_class"])
+    assert all(by_one[key] == metrics[key] for key in by_one.keys() & metrics.keys())
     images = [json.loads(line)["image"] for line in found.read_text().splitlines()]
     assert [images.count(f"test_{n:05d}.jpg") for n in range(7)] == [len(images) // 7] * 7
 
 
-def test_two_nodes_fail_together_and_finish_together(manifests, tmp_path):
-    def nodes(steps):
+def test_two_nodes_fail_together_and_stop_early_together(tmp_path):
+    card = {"drawn": {"train": 24, "test": 3}, "holdout": {"val": 0.1}}
+    manifest = build_stand_in(tmp_path, "demo", tmp_path / "drawn", **card)
+
+    def nodes(patience):
+        changes = {"epochs": 9999, "patience": patience, "runtime.checkpoint_seconds": 0}
         options = (
             "--shards",
-            manifests["hoi"],
-            "--steps",
-            steps,
-            *settings(TINY | {"epochs": 9999, "runtime.checkpoint_seconds": 0}),
+            manifest,
+            *settings(TINY | changes),
         )
         cluster = "--nnodes", 2, *on_loopback(1)
         # A folder each: the nodes share no disk.
@@ -145,7 +150,7 @@ def test_two_nodes_fail_together_and_finish_together(manifests, tmp_path):
         ]
         return [spawn(*command, stderr=subprocess.PIPE, text=True) for command in commands]
 
-    first, second = nodes(50_000)
+    first, second = nodes(None)
     wait_for(lambda: len(log_of(tmp_path / "0")) > 3)
     for process in [*psutil.Process(second.pid).children(recursive=True), second]:
         process.kill()
@@ -153,9 +158,13 @@ def test_two_nodes_fail_together_and_finish_together(manifests, tmp_path):
     assert "Another rank has stopped" in first.communicate(timeout=120)[1]
     assert first.returncode != 0
 
-    steps = len(log_of(tmp_path / "0")) + 3
-    for node in nodes(steps):
+    for node in nodes(1):
         print(node.communicate(timeout=120)[1], file=sys.stderr)
         assert node.returncode == 0
+    metrics = json.loads((tmp_path / "0/metrics.json").read_text())
+    assert metrics["stopped_early"]
+    assert read_info(tmp_path / "0/best.safetensors").epoch == metrics["best"]["epoch"]
+    assert not (tmp_path / "1").exists()
+    steps = metrics["step"]
     assert [entry["step"] for entry in log_of(tmp_path / "0")] == list(range(1, steps + 1))
     assert log_of(tmp_path / "0", "resumed_from")

@@ -120,6 +120,7 @@ class RuntimeConfig(Settings):
 class Config(Settings):
     epochs: PositiveInt = 80
     steps: NonNegativeInt | None = None
+    patience: PositiveInt | None = None  # stop after so many epochs without a better val score
     batch_size: PositiveInt = 16
     image_size: Annotated[int, Field(ge=32, le=4096)] = PAPER_SIZE
     seed: NonNegativeInt = 42
@@ -150,6 +151,6 @@ class Recipe(Settings):
 
     def for_model(self) -> Self:
         """Without what belongs to one run."""
-        own = ("init", "steps", "seed", "runtime")
+        own = ("init", "steps", "patience", "seed", "runtime")
         kept = {key: value for key, value in self.settings.items() if key.split(".")[0] not in own}
         return self.model_copy(update={"settings": kept})

@@ -1,12 +1,13 @@
 """A built dataset: its tables and priors in memory, and its images by offset."""
 
+import copy
 import tarfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +23,7 @@ from oraq.structures import LabelCounts
 from oraq_data.errors import OraqError
 from oraq_data.formats.manifest import File, Manifest
 from oraq_data.formats.priors import Priors, unpack_priors
+from oraq_data.records import Label, Record
 from oraq_data.scoring.truth import Truth
 from oraq_data.vocabulary import Vocabulary
 
@@ -101,6 +103,23 @@ class Dataset:
 
     def images_of(self, split: str) -> NDArray[np.intp]:
         return np.flatnonzero(pc.equal(self._split, split))
+
+    def only(self, images: NDArray[np.intp]) -> Self:
+        """A view whose splits have no other images."""
+        view, is_kept = copy.copy(self), np.isin(np.arange(len(self.names)), images)
+        view._split = pc.if_else(is_kept, self._split, "")
+        return view
+
+    def record(self, image: int) -> Record:
+        """An image's labels as they are trained on, with names for their classes."""
+        vocabulary, labels = self.manifest.vocabulary, self.labels.take(self.rows(image))
+        record = Record(self.names[image], path="")
+        for boxes, noun, verbs in zip(labels.boxes, labels.objects, labels.verbs, strict=True):
+            human, target = (None if np.isnan(box[0]) else tuple(box.tolist()) for box in boxes)
+            name = vocabulary.objects[noun] if noun < len(vocabulary.objects) else None
+            its_verbs = tuple(vocabulary.verbs[verb] for verb in np.flatnonzero(verbs))
+            record.labels.append(Label(human, target, name, its_verbs))
+        return record
 
     def size(self, image: int) -> tuple[int, int]:
         width, height = self._sides[image].tolist()

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from oraq.data.dataset import Dataset
+from oraq.engine.best import BEST
 from oraq.engine.callbacks import Callback
+from oraq.engine.checkpoint import MODEL
 from oraq.engine.distributed import join_world
 from oraq.engine.loop import Run
 from oraq.engine.request import make_request
@@ -18,6 +20,11 @@ class TrainResult(NamedTuple):
     folder: Path
     model: Path
     metrics: dict[str, Any]  # as in metrics.json; empty on all ranks but the first
+
+    @property
+    def best(self) -> Path | None:
+        """The model that scored best on the val split, if there is one."""
+        return self.folder / BEST if "best" in self.metrics else None
 
 
 def train(
@@ -35,4 +42,4 @@ def train(
     folder = Path(out) if out else request.default_folder
     with join_world() as world, ExitStack() as resources:
         metrics = Run(dataset, request, folder, world, callbacks, resources).run()
-    return TrainResult(folder, folder / "model.safetensors", metrics)
+    return TrainResult(folder, folder / MODEL, metrics)

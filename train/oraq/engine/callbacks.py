@@ -20,7 +20,10 @@ class Callback:
         """With the step's losses, rate and speed, as in log.jsonl. Steps count from 1."""
 
     def on_score(self, run: "Run", step: int, metrics: Mapping[str, float]) -> None:
-        """After each scoring, the last one included."""
+        """After each epoch's scoring, the last one included, on `run.scored_split`."""
+
+    def on_test(self, run: "Run", step: int, metrics: Mapping[str, float]) -> None:
+        """Once, with the test scores, if the epochs were scored on another split."""
 
     def on_end(self, run: "Run", results: Mapping[str, Any]) -> None:
         """After the model is saved, with what metrics.json holds."""

@@ -14,18 +14,21 @@ from oraq.checkpoints.model_file import ModelInfo, pack, read_header, read_info,
 from oraq.config.migrations import FORMAT_VERSION
 from oraq.config.schema import Config
 from oraq.data.dataset import Dataset
+from oraq.engine.best import BEST
 from oraq.engine.schedule import Schedule
 from oraq.engine.setup import built_vectors
 from oraq.engine.trainer import Trainer
 from oraq.models.pretrained import Weights
 from oraq_data.errors import OraqError
 from oraq_data.files import remove_partial, sha256, write_file
+from oraq_data.scoring import evaluation
 from oraq_data.secrets import redact
 from oraq_data.settings import flatten
 from oraq_data.vocabulary import Vocabulary
 
-MAY_CHANGE = {"steps", "epochs", "runtime"}
-RESULTS = ("model.safetensors", "metrics.json")
+MAY_CHANGE = {"steps", "epochs", "patience", "runtime"}
+MODEL = "model.safetensors"
+RESULTS = (MODEL, BEST, "metrics.json", evaluation.FILE_NAME, "report.html")
 RECORDS = ("config.yaml", "log.jsonl", "curves.png", "tensorboard")
 
 
@@ -87,8 +90,9 @@ class RunFolder:
         changes = self._changed_settings(header) + self._changed_inputs(header)
         if changes:
             raise OraqError(
-                f"{self.path} holds another run: {'; '.join(changes[:6])}. Only steps, epochs and "
-                "runtime settings may change when resuming. Give this run its own --out."
+                f"{self.path} holds another run: {'; '.join(changes[:6])}. Only steps, epochs, "
+                "patience and runtime settings may change when resuming. Give this run its own "
+                "--out."
             )
         self._start |= header["start"]
         self.run_id, self.extensions = header["run_id"], header["extensions"]
@@ -122,7 +126,7 @@ class RunFolder:
             if header["start"].get(key, digest) != digest
         ]
         vocabulary = header["vocabulary"] and Vocabulary.model_validate(header["vocabulary"])
-        if not vocabulary and (model := self.path / "model.safetensors").exists():
+        if not vocabulary and (model := self.path / MODEL).exists():
             vocabulary = read_info(model).vocabulary
         if vocabulary and vocabulary != self.dataset.manifest.vocabulary:
             changes.append("the classes, their order or their combinations have changed")

@@ -35,6 +35,7 @@ class JsonLinesLogger(Callback):
         # Steps past the checkpoint are about to be taken again.
         kept = [entry for entry in read_log(run.folder) if run.step and entry["step"] <= run.step]
         write_file(run.folder / LOG, "".join(json.dumps(entry) + "\n" for entry in kept))
+        self._scored = {(e["step"], e.get("split")) for e in kept if "metrics" in e}
         self._file = (run.folder / LOG).open("a", buffering=1)
         self._write(run.step, {"speed_ups": run.speed_ups.names, "chosen": run.speed_ups.reason})
         if run.resumed:
@@ -44,10 +45,17 @@ class JsonLinesLogger(Callback):
         self._write(step, values)
 
     def on_score(self, run: "Run", step: int, metrics: Mapping[str, float]) -> None:
-        self._write(step, {"epoch": step / run.steps_per_epoch, "metrics": metrics})
+        self._write_score(run, run.scored_split, metrics)
+
+    def on_test(self, run: "Run", step: int, metrics: Mapping[str, float]) -> None:
+        self._write_score(run, run.dataset.manifest.test_split, metrics)
 
     def close(self, finished: bool) -> None:
         self._file.close()
+
+    def _write_score(self, run: "Run", split: str, metrics: Mapping[str, float]) -> None:
+        if (run.step, split) not in self._scored:  # a resumed run scores its checkpoint again
+            self._write(run.step, {"epoch": run.epoch, "split": split, "metrics": metrics})
 
     def _write(self, step: int, values: Mapping[str, Any]) -> None:
         self._file.write(json.dumps({"step": step, **values}) + "\n")
@@ -65,6 +73,9 @@ class Dashboard(Callback):
 
     def on_score(self, run: "Run", step: int, metrics: Mapping[str, float]) -> None:
         self.log(step, {f"score/{name}": value for name, value in metrics.items()})
+
+    def on_test(self, run: "Run", step: int, metrics: Mapping[str, float]) -> None:
+        self.log(step, {f"test/{name}": value for name, value in metrics.items()})
 
 
 class TensorBoardLogger(Dashboard):

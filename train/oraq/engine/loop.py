@@ -12,29 +12,28 @@ from typing import Any, NamedTuple, cast
 
 from oraq.check import speed_ups
 from oraq.check.command import Choice, choose_speed_ups
-from oraq.checkpoints.model_file import ModelInfo, save_model, student_with
+from oraq.checkpoints.model_file import ModelInfo, save_model
 from oraq.config.registry import STUDENTS
 from oraq.data.dataset import Dataset
 from oraq.data.sampler import Sampler
 from oraq.engine import setup
+from oraq.engine.best import BestModel
 from oraq.engine.callbacks import Callback
-from oraq.engine.checkpoint import RunFolder
-from oraq.engine.curves import draw_curves
+from oraq.engine.checkpoint import MODEL, RunFolder
 from oraq.engine.distributed import World
+from oraq.engine.ending import write_results
 from oraq.engine.interrupts import interruptible, noting_interrupts
 from oraq.engine.logging import build_loggers
-from oraq.engine.prefetch import prefetching, workers_for
+from oraq.engine.prefetch import prefetching
 from oraq.engine.request import Request
 from oraq.engine.schedule import Schedule
+from oraq.engine.scoring import Scorer, with_scores, with_threshold
 from oraq.engine.trainer import Signals, StepReport, Trainer, model_weights
-from oraq.inference.detector import Detector
-from oraq.inference.evaluate import COCO_OVERLAP, detect_split, join_ranks, provenance
-from oraq.inference.results import as_dict, as_json, as_table
+from oraq.inference.evaluate import COCO_OVERLAP
 from oraq.models.pretrained import load_exactly
 from oraq_data.errors import OraqError
-from oraq_data.files import write_file
 from oraq_data.progress import console, progress
-from oraq_data.scoring import score
+from oraq_data.scoring.evaluation import Evaluation
 from oraq_data.scoring.precision import Scores
 from oraq_data.secrets import redact
 
@@ -48,6 +47,12 @@ class TimedStep(NamedTuple):
     report: StepReport
     seconds: float
     waited: float  # of those, for the loader
+
+
+class Scored(NamedTuple):
+    info: ModelInfo  # of the weights, with what is known of them so far
+    evaluation: Evaluation
+    scores: Scores
 
 
 class Run:
@@ -66,7 +71,7 @@ class Run:
         self.config = config = request.config
         setup.check_device(config, world.device)
         prior_models, loggers = setup.priors_used(config, dataset), build_loggers(config.runtime)
-        self._truth = dataset.truth(dataset.manifest.test_split)
+        self.scored_split = dataset.manifest.val_split or dataset.manifest.test_split
         model = setup.build_model(config, dataset)
         self.student = model.student
         self._sampler = Sampler(dataset, config, model.student.backbone.strides[-1])
@@ -108,11 +113,23 @@ class Run:
             prior_models=prior_models,
             oraq_version=version("oraq"),
             commit=setup.workspace_commit(dataset.path.parent),
+            seed=config.seed,
         )
+        self._scorer = Scorer(dataset, self.trainer, self.info)
+        self._scored: Scored | None = None
+        self._scored_step: int | None = None
+        self.best = None
+        if world.is_first and dataset.manifest.val_split:
+            self.best = BestModel(folder, dataset.manifest.val_split)
+            self.best.resume(self.info, self.epoch)
         self._saved_at, self._saved_step = time.monotonic(), self.step if saved else None
-        self._finished = self._stop_asked = False
+        self._finished = self._stop_asked = self._stopped_early = False
         self._callbacks = [*loggers, *callbacks] if world.is_first else []
         self._resources = resources
+
+    @property
+    def epoch(self) -> float:
+        return self.step / self.steps_per_epoch
 
     def stop(self) -> None:
         """For callbacks: end within a step or two, then save and score as usual."""
@@ -122,6 +139,15 @@ class Run:
         """The settings and the code that make this run, without secrets."""
         code = self.info.model_dump(include={"oraq_version", "commit"})
         return redact(self.config.model_dump()) | code | {"dataset": self.dataset.manifest.dataset}
+
+    def history(self) -> dict[str, Any]:
+        """How the run went, as far as a reader of its scores must know."""
+        unusual = {
+            "stopped_early": self._stopped_early,
+            "extended_from": self._files.extensions,
+            "training_labels_beyond_queries": self._beyond_queries,
+        }
+        return {"step": self.step} | {key: value for key, value in unusual.items() if value}
 
     def run(self) -> dict[str, Any]:
         """Train to the last step. The first rank returns what metrics.json then holds."""
@@ -133,12 +159,13 @@ class Run:
             self._resources.callback(self._close, callback)
         self.world.barrier()
         with noting_interrupts() as interrupts:
+            # A checkpoint is written before its score, which may have been cut off or stopped it.
+            is_due = self._is_scored(self.step) and self.step < self.last_step
+            if is_due and self.dataset.manifest.val_split:
+                self._score_epoch()
             self._take_steps(interrupts)
             self._save()
-        if self.world.is_first:
-            save_model(self.folder / "model.safetensors", self.trainer.weights(), self.info)
-        scores = self._score()
-        return self._write_results(scores) if scores else {}
+        return self._finish()
 
     def _take_steps(self, interrupts: list[int]) -> None:
         runtime, world = self.config.runtime, self.world
@@ -161,7 +188,7 @@ class Run:
                 self.step = number + 1
 
                 asked = self._log_steps(unread, lag, advance)
-                scoring = self.step % (self.steps_per_epoch * runtime.score_every) == 0
+                scoring = self._is_scored(self.step)
                 if any(asked) or scoring or self.step == self.last_step:
                     asked = asked.joined(self._log_steps(unread, 0, advance))
                     self._save()
@@ -170,11 +197,10 @@ class Run:
                     raise SystemExit(128 + (interrupts[0] if interrupts else signal.SIGTERM))
                 if asked.finish:
                     self.last_step = self.step
-                    return
                 if scoring and self.step < self.last_step:
-                    with interruptible():
-                        self._score()
-                    world.barrier()
+                    self._score_epoch()
+                if self.step == self.last_step:
+                    return
 
     def _log_steps(
         self, unread: deque[TimedStep], leave: int, advance: Callable[..., None]
@@ -203,40 +229,71 @@ class Run:
             self._files.write_checkpoint(self.trainer, self.step, self.info)
         self._saved_at, self._saved_step = time.monotonic(), self.step
 
-    def _score(self) -> Scores | None:
-        """On the first rank. Every rank detects in its part of the images."""
-        manifest, world = self.dataset.manifest, self.world
-        student = student_with(self.trainer.weights(), self.info, "The trained student")
-        detector = Detector(student, self.info, world.device, self.trainer.model.bf16)
-        split, names = manifest.test_split, self._truth.images
-        workers = workers_for(self.config, world.device)
-        part = detect_split(detector, self.dataset, split, names, workers, world.rank, world.size)
-        if (parts := world.gather(part)) is None:
+    def _is_scored(self, step: int) -> bool:
+        return step > 0 and step % (self.steps_per_epoch * self.config.runtime.score_every) == 0
+
+    def _score_epoch(self) -> None:
+        """Without a val split this scores the test split, and so must decide nothing."""
+        with interruptible():
+            self._score()
+        patience, best = self.config.patience, self.best
+        has_stalled = bool(patience and best and self.epoch - best.epoch >= patience)
+        if self.world.broadcast(has_stalled):
+            self.last_step, self._stopped_early = self.step, True
+            if self.world.is_first:
+                console.print(f"Stopping early: patience is {patience}, and no epoch was better.")
+
+    def _score(self) -> Scored | None:
+        """On the first rank: the weights of this step, on the split that epochs are scored on."""
+        if self._scored_step == self.step:
+            return self._scored
+        split, self._scored_step = self.scored_split, self.step
+        if not (evaluation := self._scorer.on_split(split)):
             return None
-        detections, views = join_ranks(parts, names)
-        scores = score(views.into_labels(detections), self._truth, manifest.vocabulary)
+        scores = evaluation.scores()
+        info = with_scores(self._info_now(), split, scores.metrics)
+        if self.best:
+            info = with_threshold(info, evaluation)
+            self.best.offer(self.trainer.weights(), info)
+        self._scored = Scored(info, evaluation, scores)
         for callback in self._callbacks:
             callback.on_score(self, self.step, scores.metrics)
         if scores.metrics and self.step < self.last_step:
             name, value = next(iter(scores.metrics.items()))
-            console.print(f"After epoch {self.step / self.steps_per_epoch:g}: {name} {value:.2f}")
-        return scores
+            note = ", the best so far" if self.best and self.best.epoch == self.epoch else ""
+            console.print(f"After epoch {self.epoch:g}: {name} {value:.2f} on {split}{note}")
+        return self._scored
 
-    def _write_results(self, scores: Scores) -> dict[str, Any]:
-        manifest = self.dataset.manifest
-        about = provenance(self.info, manifest, manifest.test_split) | {"step": self.step}
-        if self._files.extensions:
-            about["extended_from"] = self._files.extensions
-        if self._beyond_queries:
-            about["training_labels_beyond_queries"] = self._beyond_queries
-        write_file(self.folder / "metrics.json", as_json(scores, about))
-        draw_curves(self.folder)
-        print(as_table(scores, about))
-        print(f"The model, its curves and per-class AP are in {self.folder}.")
-        self._finished, results = True, as_dict(scores, about)
+    def _finish(self) -> dict[str, Any]:
+        # Saved twice, so that a failure while scoring leaves a model.
+        self._save_model(self._info_now())
+        scored = self._score()
+        if self.world.broadcast(bool(scored and scored.info.threshold is None)):
+            sample = self._scorer.on_training_sample()
+            if scored and sample:
+                scored = scored._replace(info=with_threshold(scored.info, sample))
+        split = self.dataset.manifest.test_split
+        test = self._scorer.on_split(split) if split != self.scored_split else None
+        if not scored:
+            return {}
+        if test:
+            scores = test.scores()
+            scored = Scored(with_scores(scored.info, split, scores.metrics), test, scores)
+            for callback in self._callbacks:
+                callback.on_test(self, self.step, scores.metrics)
+        self._save_model(scored.info)
+        results = write_results(self, *scored)
+        self._finished = True
         for callback in self._callbacks:
             callback.on_end(self, results)
         return results
+
+    def _info_now(self) -> ModelInfo:
+        return self.info.model_copy(update={"epoch": self.epoch})
+
+    def _save_model(self, info: ModelInfo) -> None:
+        if self.world.is_first:
+            save_model(self.folder / MODEL, self.trainer.weights(), info)
 
     def _announce(self) -> None:
         config, manifest, world = self.config, self.dataset.manifest, self.world
@@ -250,6 +307,8 @@ class Run:
         )
         if self.resumed:
             console.print(f"resumed_from: step {self.step:,}")
+        if self.best and not self.best.info and self.epoch > config.runtime.score_every:
+            console.print(f"There is no {self.best.path}: the best is chosen from here on.")
         for extension in self._files.extensions:
             console.print(EXTENDED.format_map(extension))
         if self._beyond_queries:

@@ -68,6 +68,12 @@ def make_request(manifest: Manifest, recipe: str | None, changes: Mapping[str, A
         _check_init(str(init), model, loaded, merged([defaults, chosen]), chosen)
     defaults = merged([defaults, inherited])
     config = configure(loaded, defaults, chosen)
+    if config.patience and not manifest.val_split:
+        raise OraqError(
+            f"patience needs a val split, since the test split may decide nothing, and "
+            f"{manifest.dataset} has none to spare. Hold one out: `oraq-pipeline add "
+            f"{manifest.dataset} ROOT --set holdout.val=0.1`, then `dvc repro`."
+        )
     # A run's config.yaml lists every setting, also those that had no effect on it.
     stated = loaded.settings if loaded.from_run else {}
     _refuse_ignored(config, chosen, _baseline(config, merged([defaults, stated])))
