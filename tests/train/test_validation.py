@@ -12,6 +12,7 @@ from oraq.checkpoints.model_file import read_info
 from oraq.data.dataset import Dataset
 from oraq.engine.scoring import Scorer
 from oraq_data.errors import OraqError
+from oraq_data.pictures.images import read_header
 from oraq_data.scoring.evaluation import Evaluation
 from oraq_data.scoring.precision import Scores
 from oraq_data.scoring.truth import Truth
@@ -105,7 +106,7 @@ def label_the_middles(path, side, name):
     labels = json.loads(path.read_text())
     labels["categories"], labels["annotations"] = [{"id": 1, "name": name}], []
     for image in labels["images"]:
-        size = np.array([image["width"], image["height"]])
+        size = np.array(read_header(path.parents[1] / "images" / image["file_name"]).size)
         box = [*(1 - side) / 2 * size, *side * size]
         labels["annotations"].append({"image_id": image["id"], "category_id": 1, "bbox": box})
     write_json(path, labels)
