@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import json
 import re
 import shlex
@@ -15,6 +16,7 @@ from PIL import Image
 import downloads
 from oraq.engine.request import make_request
 from oraq.models.student import build_student
+from oraq_data.files import sha256
 from oraq_data.formats.manifest import Manifest
 from oraq_data.synthetic.scenes import draw_scene
 from oraq_data.vocabulary import Vocabulary
@@ -97,19 +99,20 @@ def test_the_own_dataset_example(here):
     (record,) = json.loads(blocks("own-dataset.md", "json")[0])
     Path("kitchen.yaml").write_text(blocks("own-dataset.md", "yaml")[0])
     Path("kitchen/photos").mkdir(parents=True)
-    names = [f"{number:04d}.jpg" for number in range(1, 6)]
-    for name in names:
-        # So wide that the paper's image size, which the example uses, makes few pixels of it.
-        draw_scene(name, look_alikes=False)[0].resize((4000, 190)).save(f"kitchen/photos/{name}")
-    for split, its_names in (("train", names[:4]), ("test", names[4:])):
-        write_json(
-            Path(f"kitchen/{split}.json"), [record | {"file_name": name} for name in its_names]
-        )
+    names, seeds = [f"{number:04d}.jpg" for number in range(1, 7)], map(str, itertools.count())
+    # Six pictures fill all three splits only if they are picked by where their content puts them.
+    for name, (low, high) in zip(names, [(0.2, 0.8)] * 4 + [(0, 0.1), (0.9, 1)], strict=True):
+        path = Path("kitchen/photos", name)
+        while not path.exists() or not low < int(sha256(path), 16) / 2**256 < high:
+            # So wide that the paper's image size, which the example uses, makes few pixels of it.
+            draw_scene(next(seeds), look_alikes=False)[0].resize((4000, 190)).save(path)
+    write_json(Path("kitchen/labels.json"), [record | {"file_name": name} for name in names])
     for line in blocks("own-dataset.md", "sh")[0].splitlines():
         run(*shlex.split(line))
     losses = [entry["loss"] for entry in log_of(Path("runs/kitchen-fast"))]
     # A loss is divided by the labels that the crops leave, so this compares steps with one label.
     assert losses[0] / 2 < max(losses[-3:]) < 0.95 * losses[0]
+    assert Path("runs/kitchen-fast/best.safetensors").exists()
     found = [json.loads(line) for line in Path("found.jsonl").read_text().splitlines()]
     assert {row["verb"] for row in found} == {"fill", "pour from", "wash"}
     assert Image.open("drawings/0001.jpg.drawn.jpg").size == (4000, 190)
