@@ -24,7 +24,7 @@ def written(monkeypatch):
     def note(pen, pieces, colour, place, font_size):
         captions.append(("".join(piece for piece, _ in pieces), place))
 
-    monkeypatch.setattr(drawing, "_write", note)
+    monkeypatch.setattr(drawing, "_write_caption", note)
     return captions
 
 

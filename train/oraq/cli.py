@@ -1,8 +1,9 @@
 """The `oraq` command. Imports wait until a command runs, so that --help is quick."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
@@ -10,6 +11,10 @@ from typer import Argument, Option
 from oraq.accelerate.process import tune_process
 from oraq.report.command import report
 from oraq_data.errors import OraqError, plain_errors
+
+if TYPE_CHECKING:
+    from oraq.compare.keep import ResultFolder
+    from oraq_data.scoring.evaluation import Evaluation
 
 _STYLE: dict[str, Any] = {"add_completion": False, "pretty_exceptions_enable": False}
 app = typer.Typer(
@@ -42,6 +47,12 @@ Precision = Literal["auto", "fp32", "bf16"]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, with per-class AP.")]
 Official = Annotated[
     Path | None, Option(help="Write the official scorer's files into this folder.")
+]
+Kept = Annotated[
+    Path | None, Option(metavar="DIR", help="Keep the result here, for `compare` and `report`.")
+]
+GroupName = Annotated[
+    str | None, Option(metavar="NAME", help="With --out: the group that `compare` puts it in.")
 ]
 
 
@@ -117,6 +128,8 @@ def evaluate(
     split: Annotated[str | None, Option(help="The default is the dataset's test split.")] = None,
     detections: Annotated[Path | None, Option(help="Write them here, as JSON Lines.")] = None,
     official: Official = None,
+    out: Kept = None,
+    group: GroupName = None,
     nms: Nms = None,
     image_size: ModelsImageSize = None,
     precision: Precision = "auto",
@@ -124,12 +137,13 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Run a model over a split and score it."""
+    folder = _result_folder(out, group)
     from oraq.inference.evaluate import evaluate
 
-    scores, about = evaluate(
+    evaluation = evaluate(
         model, shards, split, precision, data_root, detections, official, nms, image_size
     )
-    _show(scores, about, as_json, beside=detections)
+    _show(evaluation, folder, as_json, beside=detections)
 
 
 @app.command()
@@ -144,6 +158,8 @@ def score(
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change the card.")
     ] = None,
     official: Official = None,
+    out: Kept = None,
+    group: GroupName = None,
     skip_bad: Annotated[
         bool, Option("--skip-bad", help="Pass over bad records, as a build with it does.")
     ] = False,
@@ -151,18 +167,53 @@ def score(
 ) -> None:
     """Score a file of detections, row for row as given."""
     from oraq_data.card import load_card
-    from oraq_data.scoring.files import score_file
+    from oraq_data.scoring.files import evaluate_file
     from oraq_data.settings import parse_assignments
 
     card = load_card(dataset, parse_assignments(changes or []))
-    scores, about = score_file(detections, card, root, split or card.test_split, official, skip_bad)
-    _show(scores, {"dataset": dataset, **about}, as_json)
+    folder, split = _result_folder(out, group), split or card.test_split
+    evaluation = evaluate_file(detections, card, root, split, official, skip_bad).evaluation
+    _show(replace(evaluation, about={"dataset": dataset, **evaluation.about}), folder, as_json)
 
 
-def _show(scores: Any, about: dict[str, Any], as_json: bool, beside: Path | None = None) -> None:
+def _result_folder(out: Path | None, group: str | None) -> "ResultFolder | None":
+    from oraq.compare.keep import ResultFolder
+
+    if group and not out:
+        raise OraqError("--group needs --out DIR.")
+    return ResultFolder(out, group) if out else None
+
+
+def _show(
+    evaluation: "Evaluation",
+    folder: "ResultFolder | None",
+    as_json: bool,
+    beside: Path | None = None,
+) -> None:
     from oraq.inference import results
 
+    scores, about = evaluation.scores(), evaluation.about
+    if folder:
+        folder.write(evaluation, scores)
     results.show((results.as_json if as_json else results.as_table)(scores, about), beside)
+
+
+@app.command()
+def compare(
+    runs: Annotated[
+        list[str], Argument(metavar="RUN...", help="Runs' folders. NAME=RUN names a run's group.")
+    ],
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Write the figures here.")] = None,
+    plot: Annotated[
+        Path | None,
+        Option(metavar="FILE.png", help="The default is beside the CSV, or comparison.png."),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Group runs by their settings, and say which differences are more than chance."""
+    from oraq.compare.command import compare_runs
+
+    compare_runs(runs, csv, plot, as_json)
 
 
 @app.command()

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from PIL import Image, ImageDraw
 
 from oraq_data.formats.jsonl import Detection
-from oraq_data.pictures.fonts import Run, runs
+from oraq_data.pictures.fonts import Run, length, runs, write
 from oraq_data.pictures.pairs import merge_detections
 from oraq_data.pictures.placement import Placer, Point
 from oraq_data.records import Box, Label
@@ -107,12 +107,12 @@ def draw_labels(
             continue
         colour = colours[label.human_box] if label.human_box else OBJECT
         pieces = _shortened(text, font_size, canvas.width - 2 * MARGIN)
-        if place := placer.place(_length(pieces) + 2 * MARGIN, _anchor(label)):
+        if place := placer.place(length(pieces) + 2 * MARGIN, _anchor(label)):
             pen.line(_leader(place, label), fill=colour, width=stroke // 2)
             placed.append((pieces, colour, place))
     # Captions come last, so that no line crosses them.
     for pieces, colour, place in placed:
-        _write(pen, pieces, colour, place, font_size)
+        _write_caption(pen, pieces, colour, place, font_size)
     return canvas
 
 
@@ -158,29 +158,21 @@ def _link(pen: ImageDraw.ImageDraw, ends: list[Point], colour: str, stroke: int)
     pen.circle(ends[1], 1.5 * stroke, fill=OBJECT, outline="black")
 
 
-def _length(pieces: list[Run]) -> float:
-    return sum(font.getlength(piece) for piece, font in pieces)
-
-
 def _shortened(text: str, font_size: int, room: float) -> list[Run]:
     pieces = runs(text, font_size)
-    while text and (length := _length(pieces)) > room:
-        text = text[: max(0, int(len(text) * room / length) - 1)]
+    while text and (width := length(pieces)) > room:
+        text = text[: max(0, int(len(text) * room / width) - 1)]
         pieces = runs(f"{text}…", font_size)
     return pieces
 
 
-def _write(
+def _write_caption(
     pen: ImageDraw.ImageDraw, pieces: list[Run], colour: str, place: Box, font_size: int
 ) -> None:
     left, top, right, bottom = place
     ink = "black" if colour == OBJECT else "white"
     pen.rectangle((left, top, right - 1, bottom - 1), fill=colour)
-    left += MARGIN
-    for piece, font in pieces:
-        # Fonts differ in height, so the pieces share a baseline.
-        pen.text((left, top + font_size), piece, fill=ink, font=font, anchor="ls")
-        left += font.getlength(piece)
+    write(pen, pieces, left + MARGIN, top + font_size, ink)
 
 
 def contact_sheet(pictures: Sequence[Image.Image], columns: int = 4) -> Image.Image:

@@ -10,7 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 from unicodedata import normalize
 
-from PIL import ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
 Run = tuple[str, ImageFont.FreeTypeFont]  # a stretch of text, and the font that draws it
 
@@ -54,6 +54,27 @@ def runs(text: str, size: int) -> list[Run]:
         ("".join(piece for piece, _ in together), _sized(font, size))
         for font, together in groupby(pieces, itemgetter(1))
     ]
+
+
+def length(pieces: list[Run]) -> float:
+    return sum(font.getlength(piece) for piece, font in pieces)
+
+
+def write(
+    pen: ImageDraw.ImageDraw, pieces: list[Run], left: float, baseline: float, ink: str
+) -> None:
+    """Fonts differ in height, so the pieces share a baseline."""
+    for piece, font in pieces:
+        pen.text((left, baseline), piece, fill=ink, font=font, anchor="ls")
+        left += font.getlength(piece)
+
+
+def lettered(text: str, size: int) -> Image.Image:
+    """`text` alone, in black on white."""
+    pieces = runs(text, size)
+    picture = Image.new("RGB", (round(length(pieces)) + 2, round(1.35 * size)), "white")
+    write(ImageDraw.Draw(picture), pieces, 1, size, "black")
+    return picture
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from oraq_data.card import Card
 from oraq_data.errors import OraqError
@@ -21,7 +21,6 @@ from oraq_data.scoring.columns import as_columns, numbered_classes
 from oraq_data.scoring.evaluation import Evaluation
 from oraq_data.scoring.formats import ResultFile, read_results
 from oraq_data.scoring.names import ImageNames
-from oraq_data.scoring.precision import Scores
 from oraq_data.scoring.truth import Truth
 
 Probe = tuple[Frame, Header] | None  # None without the picture
@@ -31,19 +30,6 @@ class ScoredFile(NamedTuple):
     evaluation: Evaluation
     records: list[Record]  # of its images
     frames: list[Frame | None]  # likewise; None without the picture
-
-
-def score_file(
-    path: Path,
-    card: Card,
-    root: Path,
-    split: str,
-    official: Path | None = None,
-    skip_bad: bool = False,
-) -> tuple[Scores, dict[str, Any]]:
-    """The scores, and what they were measured on."""
-    evaluation = evaluate_file(path, card, root, split, official, skip_bad).evaluation
-    return evaluation.scores(), evaluation.about
 
 
 def evaluate_file(

@@ -26,8 +26,7 @@ from oraq_data.formats.official import OfficialFiles
 from oraq_data.pictures.images import decode_image, read_header
 from oraq_data.pictures.views import View, Views
 from oraq_data.progress import console, progress
-from oraq_data.scoring import score
-from oraq_data.scoring.precision import Scores
+from oraq_data.scoring.evaluation import Evaluation
 
 COCO_OVERLAP = (
     "This model started from weights trained on COCO, whose training set holds V-COCO's test "
@@ -137,7 +136,7 @@ def evaluate(
     official: Path | None,
     nms: float | None = None,
     image_size: int | None = None,
-) -> tuple[Scores, dict[str, Any]]:
+) -> Evaluation:
     detections = claim_detections(detections) if detections else None
     dataset = Dataset(manifest_path, RuntimeConfig(data_root=data_root))
     detector = Detector.load(model, precision=precision, nms=nms, image_size=image_size)
@@ -146,6 +145,7 @@ def evaluate(
     subset = ClassSubset.of(info.vocabulary, vocabulary, manifest.dataset)
     truth, about = dataset.truth(split), provenance(info, manifest, split)
     about |= {"image_size": info.image_size, "nms": info.detect.nms}
+    about |= {"threshold": info.threshold, "threshold_split": info.threshold_split}
     if subset:
         truth, left_out = subset.restrict(truth)
         about |= left_out
@@ -166,4 +166,4 @@ def evaluate(
         export.write(found, truth.images)
     if isinstance(info, ExportInfo) and info.calibration_pictures:
         about["int8_calibration_pictures"] = info.calibration_pictures
-    return score(found, truth, vocabulary), about
+    return Evaluation(found, truth, vocabulary, about, manifest_path)

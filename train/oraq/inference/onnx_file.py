@@ -32,6 +32,7 @@ class ExportInfo(Settings):
     image_size: Annotated[int, Field(ge=32, le=4096)]
     vocabulary: Vocabulary
     threshold: float | None = None
+    threshold_split: str | None = None
     started_from: str | None = None
     seen_coco: bool = False
     prior_models: dict[str, str] = {}

@@ -23,7 +23,6 @@ class Header(ExportInfo):
     recipe: Recipe | None = None
     seed: int | None = None
     epoch: float | None = None
-    threshold_split: str | None = None
     scores: dict[str, dict[str, float]] = {}
 
 

@@ -1,0 +1,1 @@
+"""`oraq compare`: whether runs really differ. Nothing here imports torch."""
