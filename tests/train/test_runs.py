@@ -64,6 +64,7 @@ def test_what_a_run_leaves(options, tmp_path):
     assert (metrics["images"], metrics["labels"]) == (7, "test.json (pairs)")
     assert metrics["prior_models"] == {"words": "random", "neighbors": "random"}
     assert metrics["per_class"]
+    assert "<html" in (out / "report.html").read_text()
     assert (out / "curves.png").stat().st_size > 10_000
     assert b"student/verb" in next((out / "tensorboard").iterdir()).read_bytes()
     assert not any("teacher" in name for name in weights(out))

@@ -32,6 +32,7 @@ def validated(tmp_path_factory):
 def without_pictures(monkeypatch):
     """Drawing takes longer than these runs do."""
     monkeypatch.setattr("oraq.engine.ending.draw_curves", lambda *_: None)
+    monkeypatch.setattr("oraq.engine.ending.write_run_report", lambda *_, **__: None)
 
 
 def train(manifest, out, recipe="qpic", **changes):
@@ -112,8 +113,13 @@ def label_the_middles(path, side, name):
     write_json(path, labels)
 
 
-@pytest.mark.parametrize("val", [0, 0.3])
-def test_other_test_labels_change_no_weight_threshold_or_checkpoint(here, val):
+@pytest.mark.parametrize(
+    ("val", "enough", "chosen_on"), [(0, 1, "train"), (0.3, 1, "val"), (0.3, 100, "val and train")]
+)
+def test_other_test_labels_change_no_weight_threshold_or_checkpoint(
+    here, monkeypatch, val, enough, chosen_on
+):
+    monkeypatch.setattr("oraq.engine.scoring.ENOUGH_LABELS", enough)
     card = {"drawn": DRAWN, "holdout": {"val": val}}
     build_stand_in(here, "demo-active", here / "drawn", **card)
     label_the_middles(here / "drawn/annotations/train.json", 0.5, "ball")
@@ -129,11 +135,11 @@ def test_other_test_labels_change_no_weight_threshold_or_checkpoint(here, val):
     assert same_weights(before.model, after.model)
     one, other = (read_info(r.model).model_dump(exclude={"scores": {"test"}}) for r in results)
     assert one == other
-    assert one["threshold"] is not None
-    assert one["threshold_split"] == ("val" if val else "train")
+    assert before.metrics["at_threshold"]["f1"] > 0
+    assert one["threshold_split"] == chosen_on
     if val:
         assert before.best.read_bytes() == after.best.read_bytes()
-        assert read_info(before.best).threshold_split == "val"
+        assert read_info(before.best).threshold_split == chosen_on
     else:
         assert not (here / "before/best.safetensors").exists()
     assert Evaluation.read(after.folder).scores().metrics == read_info(after.model).scores["test"]

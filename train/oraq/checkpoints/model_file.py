@@ -39,7 +39,7 @@ class ModelInfo(Settings):
     seed: int | None = None
     epoch: float | None = None  # of training, after which these weights were taken
     threshold: float | None = None  # the score from which detections gave the best F1
-    threshold_split: str | None = None  # on which it was chosen: val, or else training images
+    threshold_split: str | None = None  # the split, or the splits, on which it was chosen
     scores: dict[str, dict[str, float]] = {}  # of these weights, by split and then by metric
 
 

@@ -1,9 +1,10 @@
 """best.safetensors: the weights that scored best on the val split. The file is its own record."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
-from oraq.checkpoints.model_file import ModelInfo, read_info, save_model
+from oraq.checkpoints.model_file import ModelInfo, read_info, read_tensors, save_model
 from oraq.models.pretrained import Weights
 from oraq_data.errors import OraqError
 
@@ -31,6 +32,16 @@ class BestModel:
     def offer(self, weights: Weights, info: ModelInfo) -> None:
         """Of equal scores, the earliest stays."""
         if self.info is None or self.figure(info) > self.figure(self.info):
+            save_model(self.path, weights, info)
+            self.info = info
+
+    def settle(self, last: ModelInfo, choose: Callable[[Weights, ModelInfo], ModelInfo]) -> None:
+        """Store the threshold that `choose` gives, and has given to the `last` weights already."""
+        if self.info is None:
+            return
+        weights = read_tensors(self.path, "model")
+        info = last if last.epoch == self.epoch else choose(weights, self.info)
+        if info != self.info:
             save_model(self.path, weights, info)
             self.info = info
 

@@ -8,6 +8,7 @@ from oraq.engine.best import BEST, BestModel
 from oraq.engine.checkpoint import MODEL
 from oraq.engine.curves import draw_curves
 from oraq.inference.results import as_dict, as_json, as_table
+from oraq.report import write_run_report
 from oraq_data.files import write_file
 from oraq_data.scoring.evaluation import FILE_NAME, Evaluation
 from oraq_data.scoring.precision import Scores
@@ -31,7 +32,8 @@ def write_results(run: "Run", info: ModelInfo, test: Evaluation, scores: Scores)
     print(_threshold_line(about))
     if run.best:
         print(_best_line(run, run.best, info))
-    print(f"The model, its curves and per-class AP are in {run.folder}.")
+    report = write_run_report(run.folder, data_root=run.config.runtime.data_root)
+    print(f"The model and its curves are in {run.folder}. {report} shows where it fails.")
     return as_dict(scores, about)
 
 

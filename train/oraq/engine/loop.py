@@ -268,21 +268,21 @@ class Run:
         # Saved twice, so that a failure while scoring leaves a model.
         self._save_model(self._info_now())
         scored = self._score()
-        if self.world.broadcast(bool(scored and scored.info.threshold is None)):
-            sample = self._scorer.on_training_sample()
-            if scored and sample:
-                scored = scored._replace(info=with_threshold(scored.info, sample))
         split = self.dataset.manifest.test_split
         test = self._scorer.on_split(split) if split != self.scored_split else None
         if not scored:
             return {}
+        info, evaluation, scores = scored
+        info = self._scorer.with_final_threshold(self.trainer.weights(), info)
+        if self.best:
+            self.best.settle(info, self._scorer.with_final_threshold)
         if test:
-            scores = test.scores()
-            scored = Scored(with_scores(scored.info, split, scores.metrics), test, scores)
+            evaluation, scores = test, test.scores()
+            info = with_scores(info, split, scores.metrics)
             for callback in self._callbacks:
                 callback.on_test(self, self.step, scores.metrics)
-        self._save_model(scored.info)
-        results = write_results(self, *scored)
+        self._save_model(info)
+        results = write_results(self, info, evaluation, scores)
         self._finished = True
         for callback in self._callbacks:
             callback.on_end(self, results)
