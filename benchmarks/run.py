@@ -10,11 +10,12 @@ import data_rows
 import kad
 import model_rows
 import prediction
+import report
 import tricks
 from oraq.accelerate.process import tune_process
 from stand_in import invent_hico
 
-MODULES = model_rows, tricks, kad, busy, prediction, data_rows
+MODULES = model_rows, tricks, kad, busy, prediction, data_rows, report
 ROWS = {row.__name__: row for module in MODULES for row in module.ROWS}
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import numpy as np
 
 from oraq_data.formats.detections import Detections
 from oraq_data.scoring.matching import NO_LABEL, Matching, claims_in_turn
-from oraq_data.scoring.precision import Array, Scores, candidates, hundred_and_one_point, overlap
+from oraq_data.scoring.precision import Array, Scores, candidates, hundred_and_one_point, overlap_of
 from oraq_data.scoring.truth import IGNORED, Truth
 from oraq_data.vocabulary import Vocabulary
 
@@ -64,7 +64,7 @@ def _match_at(found: Detections, true: Detections, thresholds: Array) -> list[Ma
     """COCO's matching row by row, which its evaluators do not give out."""
     f, t = candidates(found.image, true.image)
     is_crowd = true.verb == IGNORED
-    iou = overlap(found.object_box[f], true.object_box[t])
+    iou = overlap_of(found.object_box, f, true.object_box, t)
     in_crowd, share = is_crowd[t], np.zeros(len(found))
     shares = _share_inside(found.object_box[f[in_crowd]], true.object_box[t[in_crowd]])
     np.maximum.at(share, f[in_crowd], shares)

@@ -8,7 +8,7 @@ import numpy as np
 from oraq_data.formats.detections import Detections
 from oraq_data.scoring import hoi, roles
 from oraq_data.scoring.matching import Matching
-from oraq_data.scoring.precision import Array, candidates, overlap
+from oraq_data.scoring.precision import Array, candidates, overlap_of
 from oraq_data.scoring.truth import Truth
 
 NEAR = 0.1  # the IoU from which an active object's box is a loose one, rather than elsewhere
@@ -64,7 +64,7 @@ def find_agreement(found: Detections, truth: Truth, matching: Matching) -> tuple
 
 def _of_boxes(found: Detections, true: Detections, f: Array, t: Array) -> Agreement:
     """An active object has neither a person nor a verb to get wrong."""
-    iou, always = overlap(found.object_box[f], true.object_box[t]), np.ones(len(f), dtype=bool)
+    iou, always = overlap_of(found.object_box, f, true.object_box, t), np.ones(len(f), dtype=bool)
     return Agreement(f, t, always, iou >= 0.5, iou >= 0.5, always, iou)[iou >= NEAR]
 
 
@@ -73,8 +73,8 @@ def _of_pairs(
 ) -> Agreement:
     true, by_roles = truth.rows, truth.protocol == "vcoco"
     pad = 1 if by_roles else hoi.PADS[truth.protocol]
-    human_iou = overlap(found.human_box[f], true.human_box[t], pad=pad, strict=not by_roles)
-    object_iou = overlap(found.object_box[f], true.object_box[t], pad=pad, strict=not by_roles)
+    human_iou = overlap_of(found.human_box, f, true.human_box, t, pad=pad, strict=not by_roles)
+    object_iou = overlap_of(found.object_box, f, true.object_box, t, pad=pad, strict=not by_roles)
     object_box = object_iou >= 0.5
     if by_roles:
         human, object_ = person[f] == roles.owners(true)[t], object_box

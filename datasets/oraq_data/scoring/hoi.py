@@ -14,7 +14,7 @@ from oraq_data.scoring.precision import (
     candidates,
     eleven_point,
     means,
-    overlap,
+    overlap_of,
 )
 from oraq_data.scoring.truth import Truth
 from oraq_data.vocabulary import Vocabulary
@@ -45,8 +45,8 @@ def _matches(
         return rows.image.astype(np.int64) * classes + interaction
 
     f, t = candidates(keys(found), keys(true))
-    human_iou = overlap(found.human_box[f], true.human_box[t], pad=pad, strict=True)
-    object_iou = overlap(found.object_box[f], true.object_box[t], pad=pad, strict=True)
+    human_iou = overlap_of(found.human_box, f, true.human_box, t, pad=pad, strict=True)
+    object_iou = overlap_of(found.object_box, f, true.object_box, t, pad=pad, strict=True)
     quality = np.where(true.object[t] < 0, human_iou, np.minimum(human_iou, object_iou))
     close = quality >= 0.5
     return f[close], t[close], quality[close]

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+BLOCK = 8192
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -27,6 +29,17 @@ def overlap(a: Array, b: Array, *, pad: int = 0, strict: bool = False) -> Array:
     return iou
 
 
+def overlap_of(a: Array, f: Array, b: Array, t: Array, pad: int = 0, strict: bool = False) -> Array:
+    """`overlap(a[f], b[t])`, in blocks that stay in the processor's cache."""
+    iou = np.empty(len(f), dtype=np.result_type(a, b))
+    for start in range(0, len(f), BLOCK):
+        block = slice(start, start + BLOCK)
+        # With each coordinate in one piece, the arithmetic runs along the long axis.
+        first, second = (np.asfortranarray(x.take(rows[block], 0)) for x, rows in ((a, f), (b, t)))
+        iou[block] = overlap(first, second, pad=pad, strict=strict)
+    return iou
+
+
 def candidates(found_keys: Array, true_keys: Array) -> tuple[Array, Array]:
     """Every (detection, truth) with equal keys, ordered by detection and then by truth."""
     order = np.argsort(true_keys, kind="stable")
@@ -39,8 +52,12 @@ def candidates(found_keys: Array, true_keys: Array) -> tuple[Array, Array]:
 
 def best_in_group(groups: Array, quality: Array) -> Array:
     """The position of each group's highest quality; the earliest, in a tie."""
-    order = np.lexsort((-quality, groups))
-    return order[np.diff(groups[order], prepend=-1) != 0]
+    order = np.argsort(groups, kind="stable")
+    groups, quality = groups[order], quality[order]
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    highest = np.maximum.reduceat(quality, starts).repeat(np.diff(starts, append=len(groups)))
+    best = np.flatnonzero(quality == highest)
+    return order[best[np.diff(groups[best], prepend=-1) != 0]]
 
 
 def _curve(hits: Array, positives: int) -> tuple[Array, Array]:

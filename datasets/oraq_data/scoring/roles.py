@@ -13,13 +13,14 @@ from oraq_data.scoring.precision import (
     best_in_group,
     candidates,
     means,
-    overlap,
+    overlap_of,
 )
 from oraq_data.scoring.truth import IGNORED, Truth
 from oraq_data.vocabulary import Vocabulary
 
 POINT = "point_instr"  # published figures leave it out
 NOBODY = -1
+DETECTIONS_AT_ONCE = 50_000  # each is paired with every person of its image
 
 
 def has_role(verb: str) -> bool:
@@ -35,12 +36,10 @@ def nearest_people(found: Detections, true: Detections) -> tuple[Array, Array]:
     """The row of the person whom each detection overlaps most, however little, and that IoU."""
     people = np.flatnonzero(true.verb < 0)
     person, iou = np.full(len(found), NOBODY), np.zeros(len(found))
-    # Verb by verb, which keeps the pairings of a crowded split small.
-    for verb in np.unique(found.verb):
-        rows = np.flatnonzero(found.verb == verb)
+    for rows in np.array_split(np.arange(len(found)), len(found) // DETECTIONS_AT_ONCE + 1):
         f, t = candidates(found.image[rows], true.image[people])
         f, t = rows[f], people[t]
-        human = overlap(found.human_box[f], true.human_box[t], pad=1)
+        human = overlap_of(found.human_box, f, true.human_box, t, pad=1)
         nearest = best_in_group(f, human)
         person[f[nearest]], iou[f[nearest]] = t[nearest], human[nearest]
     return person, iou
@@ -55,8 +54,6 @@ def _scenarios(found: Detections, truth: Truth, vocabulary: Vocabulary) -> list[
     """Scenarios 1 and 2, over all roles."""
     true, verbs = truth.rows, vocabulary.verbs
     roles = [verb for verb, name in enumerate(verbs) if has_role(name)]
-    given = np.flatnonzero(np.isin(found.verb, roles))
-    found = found[given]
     person, human_iou = nearest_people(found, true)
     is_ignored = np.isin(person, np.flatnonzero(true.verb == IGNORED))
 
@@ -68,27 +65,26 @@ def _scenarios(found: Detections, truth: Truth, vocabulary: Vocabulary) -> list[
     )
     last = best_in_group(f, t)  # of a role that is given twice
     f, t = acting[f[last]], labels[t[last]]
-    agrees = overlap(found.object_box[f], true.object_box[t], pad=1) >= 0.5
+    agrees = overlap_of(found.object_box, f, true.object_box, t, pad=1) >= 0.5
     no_role = np.isnan(true.object_box[t, 0])
 
-    def scenario(metric: str, right: Array) -> Matching:
-        matching = Matching.ranked(
-            metric,
-            all_point,
-            verbs.__getitem__,
-            found=found,
-            classes=found.verb,
-            taken=first_claims(f[right], t[right], found.score),
-            true=true,
-            true_classes=true.verb,
-        )
-        counted = matching.with_detections(~is_ignored[matching.row]).with_labels(is_role)
-        return replace(counted, row=given[counted.row])
+    def claims(right: Array) -> Array:
+        return first_claims(f[right], t[right], found.score)
 
-    return [
-        scenario("role_map", agrees | (no_role & says_no_object(found.object_box[f]))),
-        scenario("role_map_scenario_2", agrees | no_role),
-    ]
+    first = Matching.ranked(
+        "role_map",
+        all_point,
+        verbs.__getitem__,
+        found=found,
+        classes=found.verb,
+        taken=claims(agrees | (no_role & says_no_object(found.object_box[f]))),
+        true=true,
+        true_classes=true.verb,
+    )
+    counted = np.isin(found.verb, roles) & ~is_ignored
+    first = first.with_detections(counted[first.row]).with_labels(is_role)
+    taken = claims(agrees | no_role)[first.row]
+    return [first, replace(first, metric="role_map_scenario_2", taken=taken)]
 
 
 def match_roles(found: Detections, truth: Truth, vocabulary: Vocabulary) -> Matching:
