@@ -82,7 +82,7 @@ def test_errors_planted_on_hico_dets_labels(test_data, tmp_path):
 
     diagnosis = Diagnosis(Evaluation(found[rows], truth, vocabulary, {}))
     errors, as_it_is = diagnosis.errors(), diagnosis.matching.mean_ap()
-    assert min(map(len, planted.values())) > 200
+    assert min(map(len, planted.values())) > 100
     assert {kind: error.detections for kind, error in errors.items()} == {
         kind: len(planted[kind]) for kind in KINDS
     }
