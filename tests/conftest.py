@@ -26,6 +26,19 @@ def test_data():
     return TEST_DATA
 
 
+@pytest.fixture(autouse=True)
+def without_curves(request, monkeypatch):
+    """They take longer than most runs here. A test that asks for `curves` gets them."""
+    trains = request.path.parent.name not in ("data", "pipeline")
+    if trains and "curves" not in request.fixturenames:
+        monkeypatch.setattr("oraq.engine.ending.draw_curves", lambda *_: None)
+
+
+@pytest.fixture
+def curves():
+    """Runs in this process draw curves.png."""
+
+
 @pytest.fixture
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

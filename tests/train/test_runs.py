@@ -53,7 +53,7 @@ def assert_same_run(a, b):
     ]
 
 
-def test_what_a_run_leaves(options, tmp_path):
+def test_what_a_run_leaves(options, tmp_path, curves):
     printed = oraq("train", *options("run", epochs=4))
     out = tmp_path / "run"
     assert "known_object_map" in printed

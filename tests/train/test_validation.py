@@ -29,9 +29,8 @@ def validated(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def without_pictures(monkeypatch):
-    """Drawing takes longer than these runs do."""
-    monkeypatch.setattr("oraq.engine.ending.draw_curves", lambda *_: None)
+def without_reports(monkeypatch):
+    """They take longer than these runs do."""
     monkeypatch.setattr("oraq.engine.ending.write_run_report", lambda *_, **__: None)
 
 

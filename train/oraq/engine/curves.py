@@ -62,10 +62,9 @@ def _draw_scores(axes: "Axes", scored: list[Entry], best_epoch: float | None) ->
     epochs = [entry for entry in scored if entry.get("split", last.get("split", split)) == split]
     for position, name in enumerate(epochs[-1]["metrics"]):
         points = [(entry["epoch"], entry["metrics"].get(name, np.nan)) for entry in epochs]
-        style = (
-            {"lw": 2.2, "marker": "o", "zorder": 3} if position == 0 else {"lw": 1, "marker": "."}
-        )
-        axes.plot(*np.transpose(points), label=name, **style)
+        (line,) = axes.plot(*np.transpose(points), ".-", label=name, linewidth=1)
+        if position == 0:  # the figure that decides
+            line.set(linewidth=2.2, marker="o", zorder=3)
     if best_epoch is not None:
         axes.axvline(best_epoch, color="grey", linestyle=":", label="best.safetensors")
     if last is not epochs[-1]:

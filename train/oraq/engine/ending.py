@@ -27,7 +27,7 @@ def write_results(run: "Run", info: ModelInfo, test: Evaluation, scores: Scores)
         about["best"] = {"epoch": best.epoch, "val": best.scores[split]}
     write_file(run.folder / "metrics.json", as_json(scores, about))
     replace(test, about=about).write(run.folder / FILE_NAME)
-    draw_curves(run.folder, run.steps_per_epoch, run.best and run.best.epoch)
+    draw_curves(run.folder, run.steps_per_epoch, run.best.epoch if run.best else None)
     print(f"{MODEL}, after epoch {info.epoch:.4g}, on {as_table(scores, about)}")
     print(_threshold_line(about))
     if run.best:
