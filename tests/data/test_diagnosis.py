@@ -147,6 +147,14 @@ def test_a_fixed_detection_takes_over_from_a_hit_with_a_lower_score():
     assert errors["both_boxes"].gain == pytest.approx(50 - 100 / 3)
 
 
+def test_a_fixed_detection_finds_one_more_label_before_it_takes_over_another():
+    # The first is closest to the label that the last has found, with the lowest score of all.
+    found = [(0, ANN, AWAY, 1, 0, 0.9), (0, ANN, BALL, 1, 0, 0.1)]
+    diagnosis = diagnose("hoia", found, [(0, ANN, BALL, 1, 0), (0, ANN, BAT, 1, 1)])
+    assert diagnosis.errors()["missed"] == (0, 0)
+    assert diagnosis.errors()["object_box"] == (1, 75)
+
+
 def test_active_objects():
     true = [(0, NO_BOX, box, ABSENT, ABSENT) for box in (ANN, BOB, CAT)]
     true.append((0, NO_BOX, BAT, ABSENT, IGNORED))

@@ -132,7 +132,9 @@ def test_the_page_in_a_browser(given, here):
 def test_boxes_are_drawn_where_they_are_on_a_turned_photograph(given, here):
     exif = Image.Exif()
     exif[274] = 6
-    Image.new("RGB", (120, 160), "black").save(here / "root/verb.jpg", exif=exif)
+    displayed = Image.new("RGB", (160, 120), "white")
+    displayed.paste("black", (120, 90, 160, 120))
+    displayed.transpose(Image.Transpose.ROTATE_90).save(here / "root/verb.jpg", exif=exif)
     oraq("report", "--detections", "low.json", *given, "--out", "page.html")
     turned = [each for each in drawings(here / "page.html") if max(each.getpixel((470, 350))) < 9]
     assert [each.size for each in turned] == [(480, 360)] * 4
@@ -168,7 +170,7 @@ def test_no_detections_no_hits_and_no_labels(task, manifests, tmp_path):
     found, nothing = evaluation.found, evaluation.found[np.arange(0)]
     for changes, words in (
         ({"found": nothing}, "Only 0 of the 7 images"),
-        ({"found": replace(found, object_box=found.object_box + 900)}, "0 of the"),
+        ({"found": replace(found, object_box=found.object_box + 900)}, "No detection is right"),
         ({"about": evaluation.about | {"threshold": 2}}, "No detection reaches the threshold"),
         ({"truth": replace(evaluation.truth, rows=nothing)}, "no labels to score against"),
     ):
