@@ -27,7 +27,7 @@ def _faulty_copies(true: Detections, count: int) -> Detections:
     return found
 
 
-def report(hico: Path) -> Iterator[str]:
+def run_report(hico: Path) -> Iterator[str]:
     card, path = load_card("hico"), Path("faulty.jsonl")
     files, vocabulary = locate(card, hico, "test", with_images=False), card.vocabulary()
     truth = Truth.of(files, read_records(files))
@@ -43,4 +43,4 @@ def report(hico: Path) -> Iterator[str]:
         )
 
 
-ROWS = (report,)
+ROWS = (run_report,)
