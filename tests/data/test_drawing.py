@@ -59,6 +59,12 @@ def test_a_pair_has_one_caption_and_a_person_one_box(written):
     assert [text for text, _ in written] == ["ride, sit horse 0.90", "look horse 0.050"]
 
 
+def test_one_persons_many_links_crowd_no_one_out(written):
+    rows = [row(RIDER, (30 * n, 400, 30 * n + 20, 420), "ride", 0.9) for n in range(20)]
+    draw_detections(BLANK, [*rows, row((400, 50, 500, 300), HORSE, "feed", 0.5)])
+    assert [text for text, _ in written] == ["ride horse 0.90", "feed horse 0.50"]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_in_a_crowd_captions_cover_no_face_and_no_caption(seed, written):
     corners = np.random.default_rng(seed).uniform((0, 0), (560, 260), (14, 2)).tolist()

@@ -16,7 +16,7 @@ from oraq_data.formats.detections import Detections
 from oraq_data.scoring.evaluation import FILE_NAME, Evaluation
 from oraq_data.scoring.truth import Truth
 from oraq_data.vocabulary import Vocabulary
-from support import REPOSITORY, oraq, run
+from support import REPOSITORY, TINY, oraq, run, settings
 
 IMAGES = 60
 VOCABULARY = Vocabulary(task="hoi", objects=["person", "cup"], verbs=["hold", "wash"])
@@ -168,3 +168,11 @@ def test_score_and_evaluate_keep_what_compare_takes(manifests, runs):
     Path(runs[0], "config.yaml").unlink()
     with pytest.raises(OraqError, match="left as it is"):
         oraq(*score, "--out", runs[0])
+
+
+def test_training_runs_that_differ_in_their_seeds_are_one_group(manifests, here):
+    options = "--shards", manifests["active"], "--recipe", "kad-detr", "--steps", 0
+    for seed in (1, 2):
+        oraq("train", *options, "--seed", seed, "--out", f"run-{seed}", *settings(TINY))
+    (group,) = compared("run-1", "run-2")["groups"]
+    assert (group["name"], [run["seed"] for run in group["runs"]]) == ("run-*", [1, 2])

@@ -43,15 +43,21 @@ def draw_detections(
 ) -> Image.Image:
     """As `draw_labels`, with one box for each person and object, and one caption for each pair."""
     rows = sorted(rows, key=lambda row: -row.score)
-    pairs = merge_detections(rows)[:PAIRS_SHOWN]
-    captions, said = [], set()
-    for label, row in pairs:
+    captioned: list[tuple[Label, str]] = []
+    repeats: list[tuple[Label, str]] = []
+    said: set[tuple[Box | None, str, str | None]] = set()
+    for label, row in merge_detections(rows):
         # A person who holds three cups has three links, and is said to once.
         statements = {(label.human_box, verb, label.object) for verb in label.verbs}
-        is_repeat = statements and statements <= said
-        captions.append("" if is_repeat else caption(label, rows[row].score))
+        if statements and statements <= said:
+            repeats.append((label, ""))
+        else:
+            captioned.append((label, caption(label, rows[row].score)))
         said |= statements
-    return draw_labels(image, [pair.label for pair in pairs], captions, at_least, bystanders)
+    # One person's many links must not crowd another person out.
+    shown = [*captioned, *repeats][:PAIRS_SHOWN]
+    labels, captions = [label for label, _ in shown], [text for _, text in shown]
+    return draw_labels(image, labels, captions, at_least, bystanders)
 
 
 def draw_labels(

@@ -36,14 +36,8 @@ def as_png(comparison: Comparison) -> bytes:
         colour = BLUE if one.is_clear else GREY
         margin = one.interval.high - one.value
         panels[1].errorbar(one.value, row, xerr=margin, fmt="o", color=colour, capsize=4)
-        panels[1].annotate(
-            f"{one.value:+.2f}, over {one.covers}",
-            (one.value, row),
-            xytext=(0, 7),
-            textcoords="offset points",
-            ha="center",
-            fontsize=8,
-        )
+        words, beside = f"{one.value:+.2f}, over {one.covers}", panels[1].get_yaxis_transform()
+        panels[1].text(1.03, row, words, transform=beside, va="center")
     if differences:
         panels[1].axvline(0, color=GREY, linewidth=0.8, linestyle=":")
         panels[1].set_xlabel(f"difference in {labels.metric}")
