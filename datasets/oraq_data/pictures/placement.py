@@ -11,6 +11,7 @@ from oraq_data.records import Box
 Point = tuple[float, float]
 
 CELLS_A_CAPTION = 3  # in its height
+POINTS_A_LINK = 8
 # What it costs to cover something, in the cells of distance that are worth going to avoid it.
 WHOLE_OBJECT, WHOLE_PERSON, WHOLE_LINK = 60, 30, 10
 BYSTANDERS_CELL, CELL_BESIDE_A_CAPTION = 2, 0.15
@@ -47,9 +48,9 @@ class Placer:
         for box in objects:
             self._spare(box, WHOLE_OBJECT)
 
-    def spare_link(self, start: Point, end: Point, points: int = 8) -> None:
-        for x, y in np.linspace(start, end, points).tolist():
-            self._spare((x - 1, y - 1, x + 1, y + 1), WHOLE_LINK / points)
+    def spare_link(self, start: Point, end: Point) -> None:
+        for x, y in np.linspace(start, end, POINTS_A_LINK).tolist():
+            self._spare((x - 1, y - 1, x + 1, y + 1), WHOLE_LINK / POINTS_A_LINK)
 
     def place(self, width: float, near: Point) -> Box | None:
         """The box for the next caption, or None if earlier ones leave no room."""

@@ -4,7 +4,7 @@ A resample draws as many images as the split has, with replacement. Matching is 
 so it is not done again: each detection and label counts as often as its image was drawn.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from oraq_data.scoring.precision import Array, all_point, eleven_point, hundred_
 
 RESAMPLES, LEVEL = 1000, 0.95
 # Where each kind of AP reads the precision. None is at every hit.
-RECALLS = {
+RECALLS: dict[Callable[[Array, int], float], Array | None] = {
     all_point: None,
     eleven_point: np.arange(11) * 0.1,
     hundred_and_one_point: np.linspace(0, 1, 101),

@@ -33,10 +33,10 @@ class Labels(NamedTuple):
     dataset: str
     split: str
     images: int
-    count: int
+    rows: int
 
     def __str__(self) -> str:
-        return f"{self.count:,} labels on {self.images:,} {self.split} images of {self.dataset}"
+        return f"{self.rows:,} labels on {self.images:,} {self.split} images of {self.dataset}"
 
 
 @dataclass(frozen=True)
