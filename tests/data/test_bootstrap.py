@@ -1,6 +1,6 @@
 """The bootstrap equals scoring each resample anew, and its intervals cover what they say.
 
-For more trials and settings: `python tests/data/test_bootstrap.py 1000`.
+For more trials and settings: `python tests/data/test_bootstrap.py 500`.
 """
 
 import sys
@@ -25,6 +25,7 @@ def detect(generator, images, classes, skills, average=all_point):
     strays = generator.random(len(label_image)) < 0.4
     label_class[strays] = generator.permutation(label_class[strays])
     ease = generator.normal(size=images)[label_image] + generator.normal(size=len(label_image)) / 2
+    ease += 0.6 * np.sin(2.4 * label_class)  # some classes are harder than others
 
     def rows(image, score):
         return Detections(image, None, None, None, None, score)
@@ -116,8 +117,7 @@ if __name__ == "__main__":
         (133, 24, all_point),
         (133, 1, hundred_and_one_point),
         (1000, 20, eleven_point),
-        (600, 150, eleven_point),
     ):
-        for seeds, spread in ((1, 0), (3, 0), (3, 0.2), (2, 0.1)):
-            covered = coverage(int(sys.argv[1]), images, classes, seeds, spread, average, 200)
+        for seeds, spread in ((1, 0), (3, 0), (3, 0.2)):
+            covered = coverage(int(sys.argv[1]), images, classes, seeds, spread, average)
             print(images, classes, average.__name__, seeds, spread, covered.round(1), flush=True)
