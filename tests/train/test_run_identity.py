@@ -71,7 +71,9 @@ def test_init_counts_by_its_content(train, here):
         train("--out", "run", "--init", "moved.safetensors", steps=2)
 
 
-@pytest.mark.parametrize("name", ["model.safetensors", "config.yaml", "log.jsonl", "tensorboard"])
+@pytest.mark.parametrize(
+    "name", ["model.safetensors", "best.safetensors", "config.yaml", "report.html", "tensorboard"]
+)
 def test_the_users_files_are_not_replaced(train, here, name):
     (here / "mine").mkdir()
     (here / "mine" / name).write_text("mine")

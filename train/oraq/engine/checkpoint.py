@@ -19,17 +19,18 @@ from oraq.engine.schedule import Schedule
 from oraq.engine.setup import built_vectors
 from oraq.engine.trainer import Trainer
 from oraq.models.pretrained import Weights
+from oraq.report import FILE_NAME as REPORT
 from oraq_data.errors import OraqError
 from oraq_data.files import remove_partial, sha256, write_file
-from oraq_data.scoring import evaluation
+from oraq_data.scoring.evaluation import FILE_NAME as EVALUATION
 from oraq_data.secrets import redact
 from oraq_data.settings import flatten
 from oraq_data.vocabulary import Vocabulary
 
 MAY_CHANGE = {"steps", "epochs", "patience", "runtime"}
 MODEL = "model.safetensors"
-RESULTS = (MODEL, BEST, "metrics.json", evaluation.FILE_NAME, "report.html")
-RECORDS = ("config.yaml", "log.jsonl", "curves.png", "tensorboard")
+RESULTS = (MODEL, BEST, "metrics.json")
+RECORDS = ("config.yaml", "log.jsonl", "curves.png", "tensorboard", EVALUATION, REPORT)
 
 
 class Checkpoint(NamedTuple):
