@@ -96,6 +96,10 @@ def test_val_chooses_the_best_and_stops_the_run_also_across_resumes(validated, h
         train(validated, "two", **changes)
 
 
+def test_another_training_split_has_another_digest(manifests, validated):
+    assert Dataset(manifests["hoi"]).training_digest != Dataset(validated).training_digest
+
+
 def test_patience_is_refused_without_a_val_split(manifests, here):
     with pytest.raises(OraqError, match=r"patience needs a val split.*holdout\.val"):
         train(manifests["hoi"], "run", patience=2)
@@ -130,7 +134,7 @@ def test_other_test_labels_change_no_weight_threshold_or_checkpoint(
 
     before, after = results
     assert before.metrics["ap"] != after.metrics["ap"]
-    assert before.metrics["step"] == after.metrics["step"]
+    assert all(before.metrics[key] == after.metrics[key] for key in ("step", "training_data"))
     assert same_weights(before.model, after.model)
     one, other = (read_info(r.model).model_dump(exclude={"scores": {"test"}}) for r in results)
     assert one == other

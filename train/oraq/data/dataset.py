@@ -1,6 +1,7 @@
 """A built dataset: its tables and priors in memory, and its images by offset."""
 
 import copy
+import hashlib
 import tarfile
 import zlib
 from collections.abc import Sequence
@@ -142,6 +143,13 @@ class Dataset:
         label, verb = verbs.nonzero()
         np.add.at(by_object, (objects[label], verb), 1)
         return LabelCounts(np.bincount(objects, minlength=classes), by_object)
+
+    @property
+    def training_digest(self) -> str:
+        """Tells one training split's pictures and labels from another's."""
+        numbers = np.unique(self.shard[self.images_of("train")])
+        checksums = "".join(self.manifest.shards[number].sha256 for number in numbers)
+        return hashlib.sha256(checksums.encode()).hexdigest()[:12]
 
     def read(self, images: Sequence[int]) -> dict[int, bytes]:
         distinct = list(dict.fromkeys(images))

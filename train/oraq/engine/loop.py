@@ -147,7 +147,8 @@ class Run:
             "extended_from": self._files.extensions,
             "training_labels_beyond_queries": self._beyond_queries,
         }
-        return {"step": self.step} | {key: value for key, value in unusual.items() if value}
+        always = {"step": self.step, "training_data": self.dataset.training_digest}
+        return always | {key: value for key, value in unusual.items() if value}
 
     def run(self) -> dict[str, Any]:
         """Train to the last step. The first rank returns what metrics.json then holds."""
