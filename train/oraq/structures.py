@@ -21,6 +21,22 @@ class Images(NamedTuple):
     needs_mask: bool = True  # False if every cell of the last feature map shows some image
 
 
+class Features(NamedTuple):
+    """What the frozen models see in each image: K detections, best first, and up to three views.
+
+    The vision-language model's vectors have unit length. With that model off, their width E is 0.
+    """
+
+    sizes: Tensor  # [B, 2] each picture's width and height, in its own pixels
+    valid: Tensor  # [B, K] False for padding, where all else is zero
+    boxes: Tensor  # [B, K, 4]
+    probabilities: Tensor  # [B, K, the detector's classes] with no column for the background
+    embeddings: Tensor  # [B, K, the detector's width], which is 0 for a user's own boxes
+    views: Tensor  # [B, 3, E] the whole picture, then crops of two people; zeros where absent
+    view_boxes: Tensor  # [B, 3, 4] the whole picture's box, then those people's; zeros likewise
+    regions: Tensor  # [B, K, E] each box, in the closest view that shows it
+
+
 class Targets(NamedTuple):
     """Each image's labels: human-object pairs, or active objects."""
 
@@ -53,7 +69,7 @@ class LabelCounts(NamedTuple):
 
 
 class Batch(NamedTuple):
-    images: Images
+    images: Images | Features  # whichever the student reads
     targets: Targets
 
 

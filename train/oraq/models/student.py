@@ -57,6 +57,7 @@ class Student(nn.Module):
     default_loss: ClassVar[str]
     default_teacher: ClassVar[str]
     takes_oracle: ClassVar[bool] = True
+    reads_pixels: ClassVar[bool] = True  # False for a `FeatureStudent`, which has no backbone
     # The attributes that come from a pretrained detector, which optimizer.detector_factor slows.
     detector_parts: ClassVar[tuple[str, ...]] = ()
     # The attributes that CDN's re-weighted phase trains. Without any, there is no such phase.
@@ -66,9 +67,10 @@ class Student(nn.Module):
         super().__init__()
         self.config: Any = config  # an instance of this class's own `Config`
         self.vocabulary = vocabulary
-        self.backbone = build_backbone(config.backbone)
-        if config.weights is not None:
-            self.backbone.freeze_early_layers()
+        if self.reads_pixels:
+            self.backbone = build_backbone(config.backbone)
+            if config.weights is not None:
+                self.backbone.freeze_early_layers()
 
     def forward(self, images: Images, inputs: TrainingInputs | None = None) -> Outputs:
         """The oracle's queries go through the decoder after the student's, unseen by them."""
