@@ -2,8 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 export DVC_NO_ANALYTICS := 1
+# Or each of the tests' many processes would compile Oraq again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test browser
+.PHONY: demo test types pytest browser
 
 demo: $(VENV)/.cpu
 	dvc repro manifest@demo
@@ -19,8 +21,14 @@ demo: $(VENV)/.cpu
 test: $(VENV)/.dev browser
 	ruff check .
 	ruff format --check .
+	$(MAKE) --jobs 2 types pytest
+
+types:
 	mypy
-	pytest --numprocesses 2 --dist loadfile
+
+# By default the files with the fewest tests come last, and those are the slowest.
+pytest:
+	pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # The report is tested in Chromium. Without it, and without the right to install it, that test skips.
 browser:
@@ -31,5 +39,7 @@ browser:
 $(VENV)/.cpu $(VENV)/.dev: $(VENV)/.%: pyproject.toml constraints.txt
 	test -x $(VENV)/bin/python || $(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --upgrade pip
-	$(VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	$(VENV)/bin/python -m pip install --quiet --no-compile --constraint constraints.txt --editable ".[$*]"
+	@# On all cores, where pip uses one. Some packages ship files that are not meant to compile.
+	$(VENV)/bin/python -m compileall -qq -j 0 $(VENV)/lib >/dev/null 2>&1 || true
 	touch $@

@@ -96,6 +96,15 @@ def test_cached_descriptions_are_not_asked_for_again(capfd):
     assert build.read("descriptions")["description"] == before
 
 
+START_AND_GO_ON = """
+import shutil, sys
+from oraq.cli import app
+app([*sys.argv[1:], "--steps", "1", "--out", "run"], standalone_mode=False)
+shutil.copytree("run", "unbroken")
+app([*sys.argv[1:], "--steps", "3", "--out", "unbroken"], standalone_mode=False)
+"""
+
+
 @pytest.mark.parametrize(("recipe", "backbone"), [("qpic", "resnet50"), ("kad", "swin-t")])
 def test_the_large_backbones_that_version_1_trains_open(recipe, backbone):
     """Such files are too large to keep, so its code makes them here, from Git's history."""
@@ -108,11 +117,8 @@ def test_the_large_backbones_that_version_1_trains_open(recipe, backbone):
     changes |= {"student.decoder_layers": 1, "student.dropout": 0, "teacher.enabled": False}
     options = "--shards", manifest, "--recipe", recipe, "--image-size", 64, "--batch-size", 2
     train = "train", *options, "--precision", "fp32", *settings(changes)
-    command = "import sys; from oraq.cli import main; sys.exit(main())"
-    old = {"env": os.environ | {"PYTHONPATH": "old/datasets:old/train"}}
-    run(sys.executable, "-c", command, *train, "--steps", 1, "--out", "run", **old)
-    shutil.copytree("run", "unbroken")
-    run(sys.executable, "-c", command, *train, "--steps", 3, "--out", "unbroken", **old)
+    old = os.environ | {"PYTHONPATH": "old/datasets:old/train"}
+    run(sys.executable, "-c", START_AND_GO_ON, *train, env=old)
 
     assert Detector.load("run/model.safetensors").info.student.backbone == backbone
     oraq(*train, "--steps", 3, "--out", "run")

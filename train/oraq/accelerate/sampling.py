@@ -174,6 +174,8 @@ def _corner_products(gradient: Tensor, table: Tensor, rows: Tensor, atlas: Atlas
     starts = torch.arange(0, rows.numel() + 1, levels, dtype=rows.dtype)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+        # torch 2.11 says this although they are turned off below.
+        warnings.filterwarnings("ignore", "Sparse invariant checks are implicitly disabled")
         wanted = torch.sparse_csr_tensor(
             starts,
             rows.flatten(),
