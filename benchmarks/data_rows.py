@@ -18,7 +18,7 @@ import torch
 from PIL import Image
 from torchvision import models, transforms
 
-from model_rows import built, call, seconds
+from model_rows import built
 from oraq.config.schema import DetectConfig
 from oraq.data.dataset import Dataset
 from oraq.inference.postprocess import PostProcessor
@@ -31,6 +31,7 @@ from oraq_data.scoring import score
 from oraq_data.scoring.truth import Truth
 from oraq_pipeline.cache import Cache
 from oraq_pipeline.ingest.media import Media
+from timing import call, seconds
 
 
 def _boxes(*shape: int) -> torch.Tensor:

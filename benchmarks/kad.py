@@ -13,13 +13,14 @@ from pathlib import Path
 
 import torch
 
-from model_rows import HAS_BF16, call
+from model_rows import HAS_BF16
 from oraq.accelerate.apply import CPU_TRICKS
 from oraq.accelerate.process import tune_process
 from oraq.data.collate import Collator
 from oraq.hardware import autocast
 from stand_in import build_stand_in
 from steps import Bench, peak_memory
+from timing import call
 
 HEIGHT, WIDTH = 672, 912  # 0.61 megapixels
 STEPS = 2  # after one that is not timed

@@ -1,11 +1,10 @@
 """The timings that involve a student. Each row yields its lines."""
 
 import json
-import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -23,22 +22,11 @@ from oraq.data.dataset import Dataset
 from oraq.data.sampler import Sampler
 from oraq.hardware import uses_bf16
 from stand_in import build_stand_in
-from steps import Bench
+from steps import Bench, seconds_in_turn
+from timing import call, seconds
 
 HAS_BF16 = uses_bf16("auto", torch.device("cpu"))
 PRODUCTS = {"convolution", "convolution_backward", "mm", "addmm", "bmm"}
-
-
-def seconds(action: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    action()
-    return time.perf_counter() - began
-
-
-def call(*command: object) -> str:
-    return subprocess.run(
-        list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True
-    ).stdout
 
 
 def built(hico: Path) -> Path:
@@ -93,14 +81,12 @@ def precision(hico: Path) -> Iterator[str]:
 
 
 def teacher(hico: Path) -> Iterator[str]:
-    """The same batches in turn, with and without, so that the machine's drift cancels."""
-    benches = [Bench(built(hico), {"batch_size": 2, "teacher.enabled": on}) for on in (True, False)]
-    took = torch.zeros(16, 2)
-    for number, row in enumerate(took):
-        step = Collator(benches[0].sampler)[number]
-        for side in (number % 2, 1 - number % 2):
-            row[side] = seconds(lambda: benches[side].trainer.step(number, step))  # noqa: B023
-    yield f"{1 - took[2:, 1].sum() / took[2:, 0].sum():.1%} of a step"
+    benches = {
+        name: Bench(built(hico), {"batch_size": 2, "teacher.enabled": name == "with"})
+        for name in ("with", "without")
+    }
+    took = seconds_in_turn(benches, 14)
+    yield f"{1 - took['without'] / took['with']:.1%} of a step"
 
 
 def loader(hico: Path) -> Iterator[str]:

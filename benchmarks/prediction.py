@@ -7,25 +7,18 @@ import argparse
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
 from oraq_data.precision import cpu_has_bf16
+from timing import call, seconds
 
 PEER = "facebook/detr-resnet-50"
 PHOTOS, CALIBRATION_PHOTOS = 20, 4
-
-
-def _seconds(*command: object) -> float:
-    began = time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - began
 
 
 def _peer(folder: Path, dtype_name: str) -> None:
@@ -84,8 +77,8 @@ def compare(source: Path, count: int = PHOTOS) -> Iterator[str]:
     folders = _folder("one", photos[:1]), _folder("all", photos)
     _save_student(Path("qpic.safetensors"))
     calibration = photos[-CALIBRATION_PHOTOS:]
-    took = _seconds(
-        "oraq", "export", "qpic.safetensors", "--out", "int8.onnx", "--int8", *calibration
+    took = seconds(
+        call, "oraq", "export", "qpic.safetensors", "--out", "int8.onnx", "--int8", *calibration
     )
     yield f"exporting in int8, calibrated on {len(calibration)} photographs, took {took:.0f} s"
 
@@ -100,7 +93,7 @@ def compare(source: Path, count: int = PHOTOS) -> Iterator[str]:
     }
     peer = None
     for name, command in commands.items():
-        first, whole = (_seconds(*command, folder) for folder in folders)
+        first, whole = (seconds(call, *command, folder) for folder in folders)
         steady, overall = (len(photos) - 1) / (whole - first), len(photos) / whole
         peer = peer or (steady, overall)
         yield (

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from model_rows import call, seconds
 from oraq_data.card import load_card
 from oraq_data.formats.detections import Detections
 from oraq_data.formats.jsonl import encode, named
 from oraq_data.readers import locate, read_records
 from oraq_data.scoring.truth import Truth
+from timing import call, seconds
 
 
 def _faulty_copies(true: Detections, count: int) -> Detections:

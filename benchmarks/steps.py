@@ -16,7 +16,7 @@ import torch
 
 from oraq.accelerate.process import tune_process
 from oraq.config.recipe import load_config
-from oraq.data.collate import Step
+from oraq.data.collate import Collator, Step
 from oraq.data.dataset import Dataset
 from oraq.data.sampler import Sampler
 from oraq.engine.distributed import World
@@ -26,6 +26,7 @@ from oraq.engine.setup import build_model, load_start
 from oraq.engine.trainer import Trainer
 from oraq.hardware import default_device
 from oraq_data.settings import parse_assignments
+from timing import seconds
 
 
 def peak_memory() -> int:
@@ -92,6 +93,21 @@ class Bench:
         if self.world.device.type == "cuda":
             torch.cuda.synchronize()
         return time.perf_counter()
+
+
+def seconds_in_turn(
+    benches: dict[str, Bench], count: int, micro_batch: int | None = None
+) -> dict[str, float]:
+    """Each takes the same batches, in changing order, so that the machine's drift cancels."""
+    took, names = dict.fromkeys(benches, 0.0), list(benches)
+    steps = Collator(benches[names[0]].sampler, micro_batch=micro_batch)
+    for number in range(count + 1):
+        step = steps[number]
+        for name in names if number % 2 else reversed(names):
+            its_seconds = seconds(benches[name].trainer.step, number, step)
+            if number:
+                took[name] += its_seconds
+    return took
 
 
 if __name__ == "__main__":

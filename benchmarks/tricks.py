@@ -2,30 +2,16 @@
 
 import json
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from kad import DINO_TRICKS
-from model_rows import built, call
+from model_rows import built
 from oraq.accelerate.apply import CPU_TRICKS
-from oraq.data.collate import Collator
-from steps import Bench
+from steps import Bench, seconds_in_turn
+from timing import call
 
 STEPS = 6
-
-
-def _in_turn(benches: dict[str, Bench]) -> dict[str, float]:
-    """Each takes the same batches, in changing order, so that the machine's drift cancels."""
-    took, names = dict.fromkeys(benches, 0.0), list(benches)
-    for number in range(STEPS + 1):
-        step = Collator(benches[names[0]].sampler, micro_batch=1)[number]
-        for name in names if number % 2 else reversed(names):
-            began = time.perf_counter()
-            benches[name].trainer.step(number, step)
-            if number:
-                took[name] += time.perf_counter() - began
-    return took
 
 
 def tricks(hico: Path) -> Iterator[str]:
@@ -33,9 +19,8 @@ def tricks(hico: Path) -> Iterator[str]:
     variants = {"all": CPU_TRICKS} | {name: set(CPU_TRICKS) - {name} for name in names}
     # These two need `fold`, whose own gain is the one that it has without them.
     variants["only folded"] = set(CPU_TRICKS) - {"fuse", "products"}
-    took = _in_turn(
-        {k: Bench(built(hico), {"batch_size": 2}, tricks=v) for k, v in variants.items()}
-    )
+    benches = {k: Bench(built(hico), {"batch_size": 2}, tricks=v) for k, v in variants.items()}
+    took = seconds_in_turn(benches, STEPS, micro_batch=1)
     for name in names:
         with_it = took["only folded" if name == "fold" else "all"]
         yield f"{name} saves {1 - with_it / took[name]:.1%} of a step"
