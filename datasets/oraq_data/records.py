@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 Box = tuple[float, float, float, float]  # pixel x1, y1, x2, y2
 # In place of a box that cannot be read. No detection matches it, so its label counts as missed.
@@ -35,6 +35,7 @@ class Record:
     id: str | None = None  # the labels' own id of the image, by which result files call it
     video: str | None = None  # the name of the video that it is a frame of, where the labels tell
     bystanders: tuple[Box, ...] = ()  # people without a label, whom V-COCO's protocol ignores
+    box_frame: Literal["displayed", "stored"] | None = None  # where its labelling tool tells
 
     @property
     def boxes(self) -> list[Box]:
