@@ -8,7 +8,6 @@ import shutil
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 import torch
 from PIL import Image
@@ -19,9 +18,9 @@ from learners import RECIPES
 from oraq import Detector
 from oraq.checkpoints.model_file import load_model, save_model
 from oraq.inference import export
-from oraq.inference.export import Exported
 from oraq_data.errors import OraqError
 from oraq_data.synthetic.scenes import draw_scene
+from served import assert_same_rows, network_of, run_the_docs_example
 from stand_in import build_stand_in
 from support import TINY, oraq, settings, tiny
 
@@ -150,21 +149,19 @@ def test_predict_on_an_untidy_folder(model, here):
 @pytest.mark.parametrize("student", STUDENTS)
 def test_onnx_runtime_agrees_at_any_size_and_in_int8(model, student, tmp_path, monkeypatch):
     oraq("export", model(student), "--out", tmp_path / "model.onnx")
-    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
-    in_torch = Exported(*load_model(model(student)))
-    for size in ((96, 64), (75, 133)):
-        pixels = np.array(draw_scene("a", look_alikes=False)[0].resize(size))[None]
-        for found, expected in zip(
-            session.run(None, {"pixels": pixels}), in_torch(torch.tensor(pixels)), strict=True
-        ):
-            np.testing.assert_allclose(found, expected, atol=1e-3)
-    assert json.loads(session.get_modelmeta().custom_metadata_map["oraq"])["image_size"] == 64
+    detector = Detector.load(model(student), precision="fp32")
+    # The first is not resized, so only the arithmetic differs. PNG keeps its pixels.
+    for size, score_error, box_error in (((96, 64), 1e-4, 0.05), ((175, 233), 5e-3, 1)):
+        draw_scene("a", look_alikes=False)[0].resize(size).save(tmp_path / "photo.jpg", "PNG")
+        rows = detector(tmp_path / "photo.jpg")
+        assert rows
+        assert_same_rows(run_the_docs_example(tmp_path), rows, score_error, box_error)
 
     photos = [tmp_path / f"{name}.jpg" for name in "abc"]
     for photo in photos:
         draw_scene(photo.name, look_alikes=False)[0].save(photo)
     # Tracing it again would take most of this test's time.
-    monkeypatch.setattr(export, "_traced", lambda *_: onnx.load(tmp_path / "model.onnx"))
+    monkeypatch.setattr(export, "_traced", lambda *_: network_of(tmp_path / "model.onnx"))
     oraq("export", model(student), "--out", tmp_path / "int8.onnx", "--int8", *photos)
     exact, in_float, in_int8 = (
         Detector.load(path, precision=precision)(photos[0])
@@ -178,14 +175,6 @@ def test_onnx_runtime_agrees_at_any_size_and_in_int8(model, student, tmp_path, m
     assert (in_float[0].verb, in_float[0].object) == (exact[0].verb, exact[0].object)
     assert in_float[0].object_box == pytest.approx(exact[0].object_box, abs=0.1)
     assert in_int8[0].score == pytest.approx(exact[0].score, rel=0.1)
-
-
-def test_exported_boxes_stay_inside_the_picture(model):
-    exported = Exported(*load_model(model("qpic")))
-    for head in (exported.student.human_box_head, exported.student.object_box_head):
-        head.layers[-1].bias.copy_(torch.tensor([-5, 5, 5, 5]))  # large, and on a corner
-    _, things, humans, _ = exported(torch.zeros(1, 64, 64, 3, dtype=torch.uint8))
-    assert [(boxes.min(), boxes.max()) for boxes in (things, humans)] == [(0, 1)] * 2
 
 
 def test_export_replaces_only_its_own_models(model, here):
@@ -321,8 +310,6 @@ def test_a_timm_backbone_that_oraq_never_names_trains_and_exports(manifests, tmp
     moments = load_file(tmp_path / "checkpoint.safetensors")
     assert moments["optimizer.student.backbone.model.conv_stem.weight.exp_avg"].any()
     oraq("export", model := tmp_path / "model.safetensors", "--out", tmp_path / "model.onnx")
-    pixels = np.array(draw_scene("a", look_alikes=False)[0].resize((133, 75)))[None]
-    found = onnxruntime.InferenceSession(tmp_path / "model.onnx").run(None, {"pixels": pixels})
-    expected = Exported(*load_model(model))(torch.tensor(pixels))
-    for ours, theirs in zip(found, expected, strict=True):
-        np.testing.assert_allclose(ours, theirs, atol=1e-3)
+    draw_scene("a", look_alikes=False)[0].resize((101, 64)).save(tmp_path / "photo.jpg")
+    rows = Detector.load(model, precision="fp32")(tmp_path / "photo.jpg")
+    assert_same_rows(run_the_docs_example(tmp_path), rows, 1e-3, 0.1)

@@ -19,6 +19,7 @@ from oraq.inference.onnx_file import is_onnx
 from oraq_data.errors import OraqError
 from oraq_data.formats.detections import NO_BOX, Detections
 from oraq_data.synthetic.scenes import draw_scene
+from served import network_of
 from support import REPOSITORY, oraq, run, write_picture
 
 STORED = REPOSITORY / "tests/stored/1"
@@ -59,7 +60,7 @@ def traced_once(in_float, monkeypatch):
     """Tracing takes most of an export's time."""
     traced = export._traced
     monkeypatch.setattr(
-        export, "_traced", lambda *given: onnx.load(in_float) if MODEL in given else traced(*given)
+        export, "_traced", lambda *given: network_of(in_float) if MODEL in given else traced(*given)
     )
 
 

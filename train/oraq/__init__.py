@@ -11,12 +11,14 @@ if TYPE_CHECKING:
     from oraq.engine.api import train
     from oraq.engine.callbacks import Callback
     from oraq.inference.detector import Detector
+    from oraq.inference.found import Found
 
-__all__ = ["Callback", "Detector", "train"]
+__all__ = ["Callback", "Detector", "Found", "train"]
 
 _MODULES = {
     "Callback": "oraq.engine.callbacks",
     "Detector": "oraq.inference.detector",
+    "Found": "oraq.inference.found",
     "train": "oraq.engine.api",
 }
 

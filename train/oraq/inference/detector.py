@@ -8,33 +8,34 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, overload
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image
 from torch import Tensor
 
+from oraq.checkpoints.fetch import fetch_model
 from oraq.config.schema import Precision
 from oraq.data.layout import Size
 from oraq.data.pixels import pixels_of, resized
 from oraq.data.transforms import fit_size
 from oraq.hardware import autocast, default_device, default_workers, uses_bf16
 from oraq.inference.batches import group_by_size, map_ahead
+from oraq.inference.found import Found
 from oraq.inference.onnx_file import ExportInfo, is_onnx
 from oraq.inference.postprocess import PostProcessor
+from oraq.inference.sources import Picture, Source, as_source, decode, is_batch
 from oraq.structures import Candidates, Images, Outputs
 from oraq_data.errors import OraqError
 from oraq_data.formats.detections import Detections
-from oraq_data.formats.jsonl import Detection, named
-from oraq_data.pictures.images import as_rgb, read_image
+from oraq_data.formats.jsonl import named
 
 if TYPE_CHECKING:
     from oraq.checkpoints.model_file import ModelInfo
     from oraq.models.student import Student
 
-Picture = str | Path | Image.Image | np.ndarray
 Info: TypeAlias = "ModelInfo | ExportInfo"
 AnyInfo = TypeVar("AnyInfo", "ModelInfo", ExportInfo)
 
@@ -83,18 +84,19 @@ class Detector:
         nms: float | None = None,
         image_size: int | None = None,
     ) -> "Detector":
-        """From a model.safetensors, or from an ONNX file that `oraq export` wrote.
+        """From a model.safetensors or its ONNX export: a file, a URL, or a name on the hub.
 
         `nms` and `image_size` replace the model's own. An `nms` of 1 suppresses nothing.
         """
-        if is_onnx(Path(path)):
+        path = fetch_model(path)
+        if is_onnx(path):
             from oraq.inference.onnx_detector import OnnxDetector
 
-            return OnnxDetector(Path(path), device, precision, nms, image_size)
+            return OnnxDetector(path, device, precision, nms, image_size)
         from oraq.checkpoints.model_file import load_model
 
         chosen = torch.device(device) if device else default_device()
-        student, info = load_model(Path(path))
+        student, info = load_model(path)
         return cls(student, adjusted(info, nms, image_size), chosen, uses_bf16(precision, chosen))
 
     @property
@@ -103,28 +105,35 @@ class Detector:
         return self.info.threshold
 
     @overload
-    def __call__(
-        self, images: list[Picture], min_score: float | None = None
-    ) -> list[list[Detection]]: ...
+    def __call__(  # type: ignore[overload-overlap]
+        self, images: Picture, min_score: float | None = None
+    ) -> Found: ...
     @overload
-    def __call__(self, images: Picture, min_score: float | None = None) -> list[Detection]: ...
-
     def __call__(
-        self, images: Picture | list[Picture], min_score: float | None = None
-    ) -> list[Detection] | list[list[Detection]]:
-        """Boxes are in the pixels of the picture as it is displayed. Arrays are RGB, in uint8."""
+        self, images: Iterable[Picture], min_score: float | None = None
+    ) -> list[Found]: ...
 
-        def rows(inputs: Iterable[Input]) -> list[list[Detection]]:
-            return [
-                named(found[found.score >= (min_score or 0)], [name], self.info.vocabulary)
-                for name, found, _, _ in self.detect_each(inputs)
-            ]
+    def __call__(self, images: Any, min_score: float | None = None) -> Found | list[Found]:
+        """One picture's detections, or those of each in a list, or in a 4-D array or tensor.
 
-        if not isinstance(images, list | tuple):
-            return rows([self.read(_source(images))])[0]
+        Boxes are in the pixels of the picture as it is displayed. Arrays and tensors are RGB.
+        """
+        if not is_batch(images):
+            source = as_source(images)
+            return self._found([source], [self.read(source)], min_score)[0]
         # Only files are decoded in threads: a caller's image may be in the list twice, unloaded.
-        with map_ahead(self.read, map(_source, images), self.threads, self.window) as inputs:
-            return rows(inputs)
+        sources = [as_source(image) for image in images]
+        with map_ahead(self.read, sources, self.threads, self.window) as inputs:
+            return self._found(sources, inputs, min_score)
+
+    def _found(
+        self, sources: Sequence[Source], inputs: Iterable[Input], min_score: float | None
+    ) -> list[Found]:
+        threshold, each = self.threshold if min_score is None else min_score, []
+        for source, (name, found, _, _) in zip(sources, self.detect_each(inputs), strict=True):
+            rows = named(found[found.score >= (min_score or 0)], [name], self.info.vocabulary)
+            each.append(Found(rows, source, threshold))
+        return each
 
     def input_size(self, size: Size) -> Size:
         """It depends on the picture alone, with no padding, which would change the features."""
@@ -133,11 +142,10 @@ class Detector:
     def prepare(self, picture: Image.Image) -> Tensor:
         return resized(pixels_of(picture), self.input_size(picture.size))
 
-    def read(self, source: Path | Image.Image) -> Input:
-        """From a file, or from an upright RGB picture."""
-        if isinstance(source, Image.Image):
-            return Input("", self.prepare(source), source.size)
-        return self.read(read_image(source))._replace(name=source.name)
+    def read(self, source: Source) -> Input:
+        """From a file, from its content, or from an upright RGB picture."""
+        picture, name = decode(source), source.name if isinstance(source, Path) else ""
+        return Input(name, self.prepare(picture), picture.size)
 
     def batch_limit(self, size: Size) -> int:
         pixels = PIXELS_A_BATCH.get(self.device.type, 0)
@@ -195,15 +203,3 @@ def adjusted(info: AnyInfo, nms: float | None, image_size: int | None) -> AnyInf
             )
         info = info.model_copy(update={"image_size": int(image_size)})
     return info
-
-
-def _source(image: Picture) -> Path | Image.Image:
-    if isinstance(image, str | Path):
-        return Path(image)
-    if isinstance(image, np.ndarray):
-        if image.dtype != np.uint8 or image.shape[2:] not in ((), (3,), (4,)):
-            raise OraqError(
-                f"A picture is [height, width, 3] uint8, not {image.shape} {image.dtype}."
-            )
-        image = Image.fromarray(image)
-    return as_rgb(ImageOps.exif_transpose(image))

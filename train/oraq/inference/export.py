@@ -1,4 +1,4 @@
-"""`oraq export`: a model as one ONNX file, for images of any size, in float or in int8."""
+"""`oraq export`: one ONNX file that goes from a picture to its detections, in float or int8."""
 
 import ast
 import logging
@@ -12,9 +12,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from oraq.checkpoints.fetch import fetch_model
 from oraq.checkpoints.model_file import ModelInfo, load_model
 from oraq.inference.agreement import compare
 from oraq.inference.detector import Detector
+from oraq.inference.model_card import write_model_card
 from oraq.inference.onnx_detector import OnnxDetector
 from oraq.inference.onnx_file import METADATA_KEY, is_exported, is_onnx, pack_header, require_extra
 from oraq.inference.pictures import find_pictures
@@ -30,6 +32,8 @@ CALIBRATION_PICTURES, COMPARED_PICTURES = 32, 8
 
 
 class Exported(nn.Module):
+    """The network: from a resized picture to its candidates."""
+
     def __init__(self, student: Student, info: ModelInfo) -> None:
         super().__init__()
         self.student, self.config = student.requires_grad_(False), info.detect
@@ -40,16 +44,19 @@ class Exported(nn.Module):
         candidates = self.student.candidates(self.student(Images(pixels)), self.config)
         scores, object_boxes, human_boxes, objects = self.postprocess.mask_invalid(candidates)
         if human_boxes is None or objects is None:
-            return scores, object_boxes.clamp(0, 1)
-        return scores, object_boxes.clamp(0, 1), human_boxes.clamp(0, 1), objects
+            return scores, object_boxes
+        return scores, object_boxes, human_boxes, objects
 
 
-def export(model: Path, out: Path, photos: Sequence[Path] = ()) -> list[str]:
+def export(source: str | Path, out: Path, photos: Sequence[Path] = ()) -> list[str]:
     """In int8, if there are `photos` to calibrate on. Returns what the user should be told."""
     require_extra("Exporting", "onnx", "onnxruntime", "onnxscript")
+    from oraq.inference.onnx_serving import add_serving
+
     out = claim(out, "an ONNX model that Oraq exported", is_exported)
+    model = fetch_model(source)
     if is_onnx(model):
-        raise OraqError(f"{model} is an ONNX file already. Give its model.safetensors.")
+        raise OraqError(f"{source} is an ONNX file already. Give its model.safetensors.")
     student, info = load_model(model)
     if not student.backbone.exportable:
         raise OraqError(
@@ -57,12 +64,18 @@ def export(model: Path, out: Path, photos: Sequence[Path] = ()) -> list[str]:
             "image's size."
         )
     if photos:
-        return _export_int8(student, info, model, out, photos)
-    write_file(out, _traced(student, info, model).SerializeToString())
-    return []
+        network, findings = _in_int8(student, info, model, photos)
+    else:
+        network, findings = _traced(student, info, model), []
+    add_serving(network, info.image_size, info.detect, info.vocabulary)
+    write_file(out, network.SerializeToString())
+    write_model_card(out)
+    return findings
 
 
 def _traced(student: Student, info: ModelInfo, model: Path) -> Any:
+    from oraq.inference.onnx_steps import OPSET
+
     exported, example = Exported(student, info), torch.zeros(1, 320, 448, 3, dtype=torch.uint8)
     for library in ("torch.onnx", "onnxscript"):
         logging.getLogger(library).setLevel(logging.ERROR)
@@ -74,6 +87,7 @@ def _traced(student: Student, info: ModelInfo, model: Path) -> Any:
                 input_names=["pixels"],
                 output_names=Candidates._fields[: len(exported(example))],
                 dynamic_shapes=({1: "height", 2: "width"},),
+                opset_version=OPSET,
                 verbose=False,
             )
     except torch.onnx.OnnxExporterError as error:
@@ -90,9 +104,9 @@ def _traced(student: Student, info: ModelInfo, model: Path) -> Any:
     return program.model_proto
 
 
-def _export_int8(
-    student: Student, info: ModelInfo, model: Path, out: Path, photos: Sequence[Path]
-) -> list[str]:
+def _in_int8(
+    student: Student, info: ModelInfo, model: Path, photos: Sequence[Path]
+) -> tuple[Any, list[str]]:
     import onnx
 
     from oraq.inference.quantize import quantize
@@ -124,8 +138,7 @@ def _export_int8(
                 f"The check of {model} failed, so nothing was written: {agreement}. Calibrate on "
                 "pictures like those it was trained on, or leave out --int8."
             )
-        write_file(out, in_int8.read_bytes())
-    return [
+    return quantized, [
         f"Calibrated on {len(paths)} of the {len(search.pictures):,} pictures.",
         f"On {len(inputs)} of those, {agreement}.",
     ]

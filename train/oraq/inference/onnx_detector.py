@@ -11,7 +11,7 @@ from torch import Tensor
 from oraq.config.schema import Precision
 from oraq.data.layout import Size
 from oraq.inference.detector import Detector, adjusted
-from oraq.inference.onnx_file import ExportInfo, read_onnx, require_extra
+from oraq.inference.onnx_file import ExportInfo, read_network, require_extra
 from oraq.inference.postprocess import PostProcessor
 from oraq.structures import Candidates
 from oraq_data.errors import OraqError
@@ -33,7 +33,7 @@ class OnnxDetector(Detector):
         image_size: int | None = None,
     ) -> None:
         require_extra(f"Running {path}", "onnx", "onnxruntime")
-        content, info = read_onnx(path)
+        content, info = read_network(path)
         self.info = adjusted(info, nms, image_size)
         is_int8 = bool(self.info.calibration_pictures)
         if precision == "bf16" or (precision == "fp32" and is_int8):

@@ -68,13 +68,20 @@ def pack_header(header: dict[str, Any]) -> str:
     return json.dumps({"format_version": FORMAT_VERSION, **redact(header)})
 
 
-def read_onnx(path: Path) -> tuple[bytes, ExportInfo]:
-    """The file's content, checked to name no other file and no library."""
+def read_network(path: Path) -> tuple[bytes, ExportInfo]:
+    """The file's network, checked to name no other file and no library.
+
+    Oraq resizes and selects by itself, so that the image size and NMS can change after export.
+    """
+    from oraq.inference.onnx_serving import remove_serving
+
     content = path.read_bytes()
     model, header = _parse(path, content)
     check_version(path, header.get("format_version", 1), FORMAT_VERSION)
     if fault := next(_reaches_outside(model), None):
         raise OraqError(f"{path} is refused, since {fault}. Give a file as `oraq export` wrote it.")
+    if remove_serving(model):
+        content = model.SerializeToString()
     return content, ExportInfo.checked(header, str(path))
 
 

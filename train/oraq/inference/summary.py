@@ -6,6 +6,7 @@ from typing import Any
 
 from safetensors import SafetensorError, safe_open
 
+from oraq.checkpoints.fetch import fetch_model
 from oraq.config.migrations import FORMAT_VERSION
 from oraq.config.schema import Recipe
 from oraq.inference.onnx_file import ExportInfo, is_onnx, read_onnx_header, require_extra
@@ -26,8 +27,9 @@ class Header(ExportInfo):
     scores: dict[str, dict[str, float]] = {}
 
 
-def summarize(path: Path) -> dict[str, Any]:
+def summarize(source: str | Path) -> dict[str, Any]:
     """What an older or a converted model did not record is None."""
+    path = fetch_model(source)
     if is_onnx(path):
         require_extra(f"Reading {path}", "onnx")
         values, form = read_onnx_header(path), "onnx"
@@ -50,16 +52,23 @@ def summarize(path: Path) -> dict[str, Any]:
 
 
 def as_text(summary: dict[str, Any]) -> str:
+    lines = describe(summary, CLASSES_SHOWN)
+    width = max(map(len, lines))
+    return "\n".join(f"{key:<{width}}  {value}" for key, value in lines.items())
+
+
+def describe(summary: dict[str, Any], classes_shown: int) -> dict[str, str]:
     lines = {
         "task": {"hoi": "human-object interactions", "active": "active objects"}[summary["task"]]
     }
     if summary["task"] == "hoi":
         for key in ("verbs", "objects"):
-            lines[key] = f"{len(summary[key]):,}: {name_some(summary[key], CLASSES_SHOWN)}"
+            lines[key] = f"{len(summary[key]):,}: {name_some(summary[key], classes_shown)}"
         if summary["combinations"] is not None:
             lines["combinations"] = f"{len(summary['combinations']):,}"
     student = summary["student"]
-    lines["student"] = f"{student.get('kind')} on {student.get('backbone')}"
+    frozen = " and ".join(filter(None, (student.get("detector"), student.get("language"))))
+    lines["student"] = f"{student.get('kind')} on {frozen or student.get('backbone')}"
     if summary["package"]:
         lines["student"] += f", from the plug-in {summary['package']}"
     lines["recipe"] = _or_unknown(summary["recipe"])
@@ -79,9 +88,7 @@ def as_text(summary: dict[str, Any]) -> str:
         lines[f"{split} scores"] = scores or "none, as it had no labels"
     if not summary["scores"]:
         lines["scores"] = _or_unknown(None)
-    lines |= _origin(summary)
-    width = max(map(len, lines))
-    return "\n".join(f"{key:<{width}}  {value}" for key, value in lines.items())
+    return lines | _origin(summary)
 
 
 def _origin(summary: dict[str, Any]) -> dict[str, str]:
