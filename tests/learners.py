@@ -15,13 +15,13 @@ RECIPES = {
     "qpic": ("doq", "hoi"),
     "cdn": ("doq-cdn", "hoi"),
     "hotr": ("doq-hotr", "hoi"),
-    "paired": ("fast", "hoi"),
+    "paired": ("paired", "hoi"),
     "qpic with knowledge": ("kad-detr", "hoi"),
     "detr": ("kad-detr", "active"),
-    "primed": ("fast", "active"),
+    "primed": ("paired", "active"),
     "dino": ("kad", "active"),
 }
-TAUGHT = [name for name in RECIPES if RECIPES[name][0] != "fast"]
+TAUGHT = [name for name in RECIPES if RECIPES[name][0] != "paired"]
 
 
 class Trial:

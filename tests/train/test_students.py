@@ -143,7 +143,7 @@ def test_the_paired_student_starts_from_detrs_pairs_and_the_labels_frequencies(m
 
 
 def test_the_primed_student_starts_from_detrs_classes_and_the_labels_counts():
-    config = load_config("fast", "active")
+    config = load_config("paired", "active")
     vocabulary = Vocabulary(task="active", objects=["Cup", "dough", "knife"])
     load_start(student := build_student(config.student, vocabulary), config)
     student.start_from_counts(LabelCounts(np.array([18, 5, 2, 1]), None))
