@@ -147,15 +147,15 @@ def test_predict_on_an_untidy_folder(model, here):
 
 
 @pytest.mark.parametrize("student", STUDENTS)
-def test_onnx_runtime_agrees_at_any_size_and_in_int8(model, student, tmp_path, monkeypatch):
+def test_onnx_runtime_agrees_at_any_size_and_in_int8(model, student, tmp_path, monkeypatch, capfd):
     oraq("export", model(student), "--out", tmp_path / "model.onnx")
     detector = Detector.load(model(student), precision="fp32")
-    # The first is not resized, so only the arithmetic differs. PNG keeps its pixels.
-    for size, score_error, box_error in (((96, 64), 1e-4, 0.05), ((175, 233), 5e-3, 1)):
-        draw_scene("a", look_alikes=False)[0].resize(size).save(tmp_path / "photo.jpg", "PNG")
+    for size in ((96, 64), (175, 233)):
+        draw_scene("a", look_alikes=False)[0].resize(size).save(tmp_path / "photo.jpg")
         rows = detector(tmp_path / "photo.jpg")
         assert rows
-        assert_same_rows(run_the_docs_example(tmp_path), rows, score_error, box_error)
+        assert_same_rows(run_the_docs_example(tmp_path), rows, 1e-4, 0.1)
+    assert "W:onnxruntime" not in capfd.readouterr().err  # which would fill a service's log
 
     photos = [tmp_path / f"{name}.jpg" for name in "abc"]
     for photo in photos:

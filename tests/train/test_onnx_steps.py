@@ -83,7 +83,7 @@ def test_the_graph_selects_as_the_post_processor_does(vocabulary, settings, scal
     assert model.graph.node == network(postprocess.mask_invalid(candidates)).graph.node
 
 
-def test_the_graph_resizes_as_the_detector_does():
+def test_the_graph_resizes_to_the_detectors_very_pixels():
     model = network(crowded(ACTIVE))
     add_serving(model, 64, DetectConfig(), ACTIVE)
     model.graph.output.add(name="network/pixels")
@@ -93,4 +93,4 @@ def test_the_graph_resizes_as_the_detector_does():
         pixels = torch.randint(256, (*size[::-1], 3), dtype=torch.uint8)
         (theirs,) = session.run(["network/pixels"], {"pixels": pixels[None].numpy()})
         ours = resized(pixels, fit_size(size, 64, 64))
-        np.testing.assert_allclose(theirs[0], ours.int(), atol=1, strict=False)
+        np.testing.assert_array_equal(theirs[0], ours)

@@ -78,7 +78,8 @@ def _settings(image_size: int, detect: DetectConfig, vocabulary: Vocabulary) -> 
     return {
         "limits": np.array([image_size, PAPER_LONG_SIDE * image_size / PAPER_SIZE]),
         "top_k": np.array([detect.top_k or np.iinfo(np.int32).max], dtype=np.int64),
-        "nms": np.float32(1 if detect.nms is None else detect.nms),
+        "has_nms": np.array(detect.nms is not None),
+        "nms": np.float32(detect.nms or 0),
         "object_power": np.float32(0.5 if is_hoi else 1),
         "verb_groups": np.arange(len(verbs)) if by_verb else np.zeros(len(verbs), dtype=np.int64),
         "verb_names": np.array(verbs, dtype=object),

@@ -6,10 +6,39 @@ cannot be traced from those: NMS is a loop, and the size to resize to is a round
 Shapes: Q queries, V verbs, C object classes, K rows.
 """
 
-from onnxscript import BOOL, DOUBLE, FLOAT, INT64, STRING, UINT8, script
+from onnxscript import BOOL, DOUBLE, FLOAT, INT32, INT64, STRING, UINT8, script
 from onnxscript import opset20 as op
 
 OPSET = 20  # the network is traced for it too
+
+
+@script()
+def resize_rows(pixels: UINT8, wanted: DOUBLE) -> UINT8:
+    """[rows, n, 3] to [wanted, n, 3], in the integer arithmetic of torch's antialiased bilinear.
+
+    ONNX's own Resize is off by one in some pixels, which is enough to change a detector's rows.
+    """
+    rows = op.Cast(op.Gather(op.Shape(pixels), 0), to=DOUBLE.dtype)
+    step = rows / wanted
+    reach = op.Max(step, 1.0)
+    centres = op.Unsqueeze(step * (op.Range(0.0, wanted, 1.0) + 0.5), [1, 2])
+    taps = op.Unsqueeze(op.Range(0.0, op.Ceil(reach) * 2.0 + 1.0, 1.0), [1, 2, 3])
+    sources = op.Max(op.Floor(centres - reach + 0.5), 0.0) + taps  # [taps, wanted, 1, 1]
+    triangle = op.Max(1.0 - op.Abs((sources - centres + 0.5) * (1.0 / reach)), 0.0)
+    inside = triangle * op.Cast(sources < rows, to=DOUBLE.dtype)
+    shares = inside / op.ReduceSum(inside, [0])
+
+    # Weights are whole numbers, in the finest unit that keeps the largest within 15 bits.
+    units = op.Pow(op.Cast(2, to=DOUBLE.dtype), op.Range(1, 23, 1))
+    fits = op.ReduceMax(shares, keepdims=0) * units < 32767.5
+    unit = op.ReduceMax(units * op.Cast(fits, to=DOUBLE.dtype), keepdims=0)
+    weights = op.Cast(shares * unit + 0.5, to=INT32.dtype)
+    positions = op.Cast(op.Squeeze(op.Min(sources, rows - 1.0), [2, 3]), to=INT64.dtype)
+    total = op.Cast(op.Reshape(unit / 2.0, [1, 1, 1]), to=INT32.dtype)  # so that it rounds
+    for tap in range(op.Size(taps)):
+        gathered = op.Cast(op.Gather(pixels, op.Gather(positions, tap)), to=INT32.dtype)
+        total = total + gathered * op.Gather(weights, tap)
+    return op.Cast(op.Min(total / op.Cast(unit, to=INT32.dtype), 255), to=UINT8.dtype)
 
 
 @script()
@@ -17,9 +46,10 @@ def resize(pixels: UINT8, limits: DOUBLE) -> UINT8:
     """[1, height, width, 3], scaled until its short or its long side is at its limit."""
     sides = op.Cast(op.Shape(pixels, start=1, end=3), to=DOUBLE.dtype)
     zoom = op.ReduceMin(limits / op.Concat(op.ReduceMin(sides), op.ReduceMax(sides), axis=0))
-    fitted = op.Max(op.Cast(op.Round(sides * zoom), to=INT64.dtype), 1)
-    shape = op.Concat([1], fitted, [3], axis=0)
-    return op.Resize(pixels, None, None, shape, mode="linear", antialias=1, exclude_outside=1)
+    fitted = op.Max(op.Round(sides * zoom), 1.0)
+    columns = op.Transpose(op.Squeeze(pixels, [0]), perm=[1, 0, 2])
+    narrowed = op.Transpose(resize_rows(columns, op.Gather(fitted, 1)), perm=[1, 0, 2])
+    return op.Unsqueeze(resize_rows(narrowed, op.Gather(fitted, 0)), [0])
 
 
 @script()
@@ -81,7 +111,8 @@ def select(
     human_boxes: FLOAT,
     objects: INT64,  # [1, Q]
     top_k: INT64,
-    nms: FLOAT,  # 1 for none
+    has_nms: BOOL,
+    nms: FLOAT,
     object_power: FLOAT,  # of the objects' IoU, in a pair's overlap
     verb_groups: INT64,  # [V] rows suppress each other only within a group
     verb_names: STRING,  # [V]
@@ -98,7 +129,7 @@ def select(
     things = op.Where(has_object, op.Squeeze(object_boxes, [0]) * size, 0.0)
     humans = op.Where(has_human_box, op.Squeeze(human_boxes, [0]) * size, 0.0)
     score, query, verb = best_rows(scores, top_k)
-    if nms < 1.0:
+    if has_nms:
         overlap = overlaps(humans) * op.Pow(overlaps(things), object_power)
         close = op.And(overlap > nms, op.Unsqueeze(classes, [1]) == classes)
         kept = pairwise_nms(close, query, op.Gather(verb_groups, verb))
