@@ -27,7 +27,7 @@ class Features(NamedTuple):
     The vision-language model's vectors have unit length. With that model off, their width E is 0.
     """
 
-    sizes: Tensor  # [B, 2] each picture's width and height, in its own pixels
+    sizes: Tensor  # [B, 2] each picture's width and height, at the size at which it was seen
     valid: Tensor  # [B, K] False for padding, where all else is zero
     boxes: Tensor  # [B, K, 4]
     probabilities: Tensor  # [B, K, the detector's classes] with no column for the background

@@ -15,6 +15,9 @@ from oraq_data.vocabulary import Vocabulary
 
 # Covers the manifest and every file that it lists.
 FORMAT_VERSION = 2
+# The folder of a build's cached features, and the list of its files. The manifest names neither:
+# features are found by the content of their pictures, so they fit any build that has those.
+FEATURES, FEATURES_LIST = "features", "features.json"
 
 
 class File(Settings):
@@ -63,6 +66,8 @@ class Manifest(Settings):
     priors: File
     prior_models: dict[str, str]  # what made each prior that was built
     per_image_priors: list[str] = []  # those with a row for each image, rather than each class
+    descriptions: File | None = None  # their table, for a student that reads the sentences
+    detector_classes: dict[str, str | None] = {}  # the card's: by object, the detector's class
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -83,7 +88,8 @@ class Manifest(Settings):
     @property
     def files(self) -> list[File]:
         truths = [split.truth for split in self.splits.values() if split.truth]
-        return [self.index, self.annotations, self.priors, *truths, *self.shards]
+        tables = [self.index, self.annotations, *filter(None, [self.descriptions])]
+        return [*tables, self.priors, *truths, *self.shards]
 
     def is_in(self, folder: Path) -> bool:
         """Whether `folder` holds this build. Shards are too large to hash, so sizes must do."""

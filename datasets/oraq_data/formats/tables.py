@@ -1,4 +1,6 @@
-"""The two tables that training reads. The pipeline's other tables are for people and stages."""
+"""The tables that training reads. The pipeline's other tables are for people and stages."""
+
+import hashlib
 
 import pyarrow as pa
 
@@ -33,5 +35,28 @@ INDEX = pa.schema(
         ("size", pa.int64()),
         ("crc32", pa.uint32()),  # zlib.crc32 of the record
         ("image_bytes", pa.int64()),  # the image follows the record's first 512-byte header
+        ("picture", pa.string()),  # its `picture_digest`; an earlier build lacks this column
     ]
 )
+
+# One row a picture of the shard of cached features that has the same name.
+DETECTIONS = pa.schema(
+    [
+        ("picture", pa.string()),  # the sample's key
+        ("image", pa.string()),  # the name that it had when it was first seen
+        ("width", pa.int32()),  # as displayed, which is the frame of the boxes
+        ("height", pa.int32()),
+        ("orientation", pa.int8()),  # EXIF's
+        ("boxes", pa.list_(BOX)),  # best first
+        ("classes", pa.list_(pa.string())),  # the detector's likeliest for each
+        ("scores", pa.list_(pa.float32())),
+        ("offset", pa.int64()),  # of the sample's one file in the tar
+        ("size", pa.int64()),
+        ("crc32", pa.uint32()),
+    ]
+)
+
+
+def picture_digest(content: bytes) -> str:
+    """What cached features know a picture by, whatever its name, split and labels."""
+    return hashlib.sha256(content).hexdigest()[:32]

@@ -58,6 +58,9 @@ class ManifestStage(Stage):
             priors=_listed(build, build.folder / "priors.tar"),
             prior_models=models,
             per_image_priors=per_image,
+            descriptions=_listed(build, build.table_path("descriptions"))
+            if "descriptions" in arrays
+            else None,
             **build.card.model_dump(include=CARD_LINES),
         )
         write_file(build.manifest_path, manifest.model_dump_json(indent=1))

@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from oraq_data.errors import OraqError
 from oraq_data.files import remove_partial, writing
-from oraq_data.formats.tables import INDEX
+from oraq_data.formats.tables import INDEX, picture_digest
 from oraq_data.pictures.images import open_image
 from oraq_pipeline.build import Build
 from oraq_pipeline.cluster import run_tasks
@@ -83,7 +83,7 @@ def _fill_shards(rows: list[Row], split: str) -> Iterator[list[Row]]:
 def _write(media: Media, folder: Path, rows: Sequence[Row]) -> tuple[list[Row], Row]:
     from webdataset.writer import TarWriter
 
-    path, offsets = folder / rows[0]["file"], []
+    path, offsets, digests = folder / rows[0]["file"], [], []
     with (
         writing(path) as file,
         TarWriter(file, user="", group="", mtime=0, encoder=False) as writer,
@@ -94,6 +94,7 @@ def _write(media: Media, folder: Path, rows: Sequence[Row]) -> tuple[list[Row], 
                 raise OraqError(f"{row['image']} changed during the build. Run `dvc repro` again.")
             # Numbers as keys: WebDataset would take a dot in a name for the start of the suffix.
             key, kind = f"{row['image_id']:09d}", str(open_image(content).format).lower()
+            digests.append(picture_digest(content))
             offsets.append(writer.tarstream.offset)
             writer.write({"__key__": key, "jpg" if kind in ("jpeg", "mpo") else kind: content})
             writer.write({"__key__": key, "json": row["json"]})
@@ -102,5 +103,7 @@ def _write(media: Media, folder: Path, rows: Sequence[Row]) -> tuple[list[Row], 
         {"offset": start, "size": end - start, "crc32": zlib.crc32(packed[start:end])}
         for start, end in pairwise([*offsets, len(packed)])
     ]
+    for record, picture in zip(records, digests, strict=True):
+        record["picture"] = picture
     digest = hashlib.sha256(packed).hexdigest()
     return records, {"path": f"shards/{path.name}", "size": len(packed), "sha256": digest}

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from oraq.losses.matcher import Matching
-from oraq.structures import Batch, Totals, Tree, map_tensors, tensors_in
+from oraq.structures import Batch, Images, Totals, Tree, map_tensors, tensors_in
 
 if TYPE_CHECKING:
     from oraq.engine.gradients import GradientBuffer
@@ -38,7 +38,8 @@ class GraphedStep:
         self._storage: dict[tuple[str, int], Tensor] = {}
 
     def __call__(self, batch: Batch, totals: Totals) -> None:
-        shapes = batch.images.needs_mask, *(tensor.shape for tensor in tensors_in((batch, totals)))
+        needs_mask = isinstance(batch.images, Images) and batch.images.needs_mask
+        shapes = needs_mask, *(tensor.shape for tensor in tensors_in((batch, totals)))
         if captured := self._captured.get(shapes):
             _copy(captured.inputs, [batch, totals])
             captured.forward.replay()

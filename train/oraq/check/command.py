@@ -15,6 +15,7 @@ from oraq.config.registry import STUDENTS
 from oraq.config.schema import Config
 from oraq.engine.request import make_request
 from oraq.hardware import default_device
+from oraq_data.errors import OraqError
 from oraq_data.formats.manifest import Manifest
 from oraq_data.progress import console
 from oraq_data.secrets import redact
@@ -35,6 +36,11 @@ def check(recipe: str, task: Task | None, settings: Mapping[str, Any]) -> Findin
     with tempfile.TemporaryDirectory() as folder:
         manifest = write_sample_build(Path(folder), task)
         config = make_request(Manifest.read(manifest), recipe, settings).config
+        if not STUDENTS.load(config.student.kind).reads_pixels:
+            raise OraqError(
+                f"The {config.student.kind} student trains on cached features, which none of the "
+                "speed-ups is for. Check another recipe, such as doq."
+            )
         findings = check_machine(manifest, config, default_device(), runs=True)
     _keep(findings, config)
     return findings
@@ -44,6 +50,8 @@ def choose_speed_ups(manifest: Path, config: Config, device: torch.device, image
     """For a run that has `images` still to go. The user's own settings win over the findings."""
     names, reason = speed_ups.unchecked(device), "without a check"
     wanted = config.runtime.check
+    if not STUDENTS.load(config.student.kind).reads_pixels:
+        wanted = False
     if wanted or (wanted is None and device.type == "cuda"):
         findings = read_findings(subject_of(config, device), config)
         if findings is None and (wanted or images >= LONG_RUN):

@@ -15,6 +15,10 @@ from oraq.checkpoints.migrations import migrate_header, migrate_tensors
 from oraq.config.migrations import FORMAT_VERSION
 from oraq.config.parse import parse_student
 from oraq.config.schema import DetectConfig, Recipe, StudentConfig
+from oraq.frozen.extractor import Extractor
+from oraq.frozen.info import FROZEN, FrozenInfo
+from oraq.frozen.live import LiveStudent
+from oraq.frozen.origin import Frozen
 from oraq.models.pretrained import Weights, load_exactly
 from oraq.models.student import Student, build_student
 from oraq_data.errors import OraqError
@@ -27,6 +31,7 @@ from oraq_data.vocabulary import Vocabulary
 class ModelInfo(Settings):
     student: SerializeAsAny[StudentConfig]
     package: str | None = None  # the plug-in that the student comes from
+    frozen: FrozenInfo | None = None  # the models under a student that reads their features
     detect: DetectConfig
     image_size: int
     vocabulary: Vocabulary
@@ -55,8 +60,11 @@ def read_header(path: Path, kind: str) -> dict[str, Any]:
 
 
 def read_tensors(path: Path, kind: str) -> Weights:
+    """Without those of any frozen models, which `oraq.frozen.origin` reads."""
     _, version = _stored_header(path, kind)
-    return migrate_tensors(safetensors.torch.load_file(path), version)
+    with safe_open(path, "pt") as file:
+        names = [name for name in file.offset_keys() if not name.startswith(FROZEN)]
+        return migrate_tensors({name: file.get_tensor(name) for name in names}, version)
 
 
 def _stored_header(path: Path, kind: str) -> tuple[dict[str, Any], int]:
@@ -90,8 +98,12 @@ def read_info(path: Path) -> ModelInfo:
 
 
 def load_model(path: Path) -> tuple[Student, ModelInfo]:
+    """A student that takes pictures, with its frozen models if it has any."""
     info = read_info(path)
-    return student_with(read_tensors(path, "model"), info, str(path)), info
+    student = student_with(read_tensors(path, "model"), info, str(path))
+    if info.frozen:
+        student = LiveStudent(student, Extractor(info.frozen, Frozen(info.frozen, path).weights()))
+    return student, info
 
 
 def student_with(weights: Weights, info: ModelInfo, source: str) -> Student:

@@ -75,7 +75,7 @@ class Collator:
         # Every rank knows the whole batch's labels, so the losses' divisors need no messages.
         limit = max(MAX_LABELS, config.student.queries)
         labels = [carry_labels(sample.layout, dataset.labels) for sample in samples]
-        labels = [_at_most(limit, its, [config.seed, step]) for its in labels]
+        labels = [at_most(limit, its, [config.seed, step]) for its in labels]
         counts = np.array([len(its) for its in labels])
         width = max(sample.layout.size[0] for sample in samples)
         height = max(sample.layout.size[1] for sample in samples)
@@ -122,7 +122,7 @@ def needs_mask(sizes: Sequence[Size], padded: Size, stride: int) -> bool:
     return bool(((cells - 1) * padded >= np.array(sizes) * cells).any())
 
 
-def _at_most(limit: int, labels: Labels, seed: list[int]) -> Labels:
+def at_most(limit: int, labels: Labels, seed: list[int]) -> Labels:
     if len(labels) <= limit:
         return labels
     return labels[np.random.default_rng(seed).choice(len(labels), limit, replace=False)]

@@ -75,6 +75,9 @@ class Dataset:
             index[name].to_numpy() for name in ("shard", "offset", "size", "crc32", "apply_exif")
         )
         self._image_bytes = index["image_bytes"].to_numpy()
+        # Empty for an earlier build, whose index has none.
+        has_digests = "picture" in index.column_names and not index["picture"].null_count
+        self.picture_digests: list[str] = index["picture"].to_pylist() if has_digests else []
         self._sides = np.column_stack([index["width"], index["height"]])
 
         annotations = self._table(manifest.annotations)
@@ -95,6 +98,15 @@ class Dataset:
     @cached_property
     def priors(self) -> Priors:
         return unpack_priors(self.store.whole(self.manifest.priors))
+
+    @cached_property
+    def descriptions(self) -> dict[str, list[str]]:
+        """The sentences that were built for each object."""
+        by_object: dict[str, list[str]] = {}
+        if file := self.manifest.descriptions:
+            for row in self._table(file).select(["object_id", "description"]).to_pylist():
+                by_object.setdefault(row["object"], []).append(row["description"])
+        return by_object
 
     def truth(self, split: str) -> Truth:
         scored = {name: s.truth for name, s in self.manifest.splits.items() if s.truth}

@@ -64,6 +64,16 @@ class Store:
             )
         return content
 
+    def optional(self, path: str) -> bytes | None:
+        """A small remote file that the manifest does not list, or None if it cannot be had."""
+        file = File.model_construct(path=path, size=0, sha256="")
+        try:
+            return self._remotely(
+                file, lambda system, path: system.cat_file(path, **_timeout(system))
+            )
+        except OraqError:
+            return None
+
     def part(self, file: File, offset: int, size: int) -> bytes:
         if not self.is_remote:
             with self._local(file).open("rb", buffering=0) as opened:

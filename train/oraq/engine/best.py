@@ -45,6 +45,11 @@ class BestModel:
             save_model(self.path, weights, info)
             self.info = info
 
+    def add(self, frozen: Weights) -> None:
+        """The frozen models' weights, which are too large to be written with every better epoch."""
+        if self.info and frozen:
+            save_model(self.path, read_tensors(self.path, "model") | frozen, self.info)
+
     def figure(self, info: ModelInfo) -> float:
         """The protocol's first, which is the one that papers report."""
         return next(iter(info.scores[self.split].values()), 0)

@@ -18,6 +18,7 @@ from oraq.engine.best import BEST
 from oraq.engine.schedule import Schedule
 from oraq.engine.setup import built_vectors
 from oraq.engine.trainer import Trainer
+from oraq.frozen.origin import Frozen
 from oraq.models.pretrained import Weights
 from oraq.report import FILE_NAME as REPORT
 from oraq_data.errors import OraqError
@@ -41,7 +42,7 @@ class Checkpoint(NamedTuple):
 
 
 class RunFolder:
-    def __init__(self, path: Path, config: Config, dataset: Dataset) -> None:
+    def __init__(self, path: Path, config: Config, dataset: Dataset, frozen: Frozen | None) -> None:
         self.path, self.config, self.dataset = path, config, dataset
         self.checkpoint = path / "checkpoint.safetensors"
         self.run_id, manifest = uuid.uuid4().hex, dataset.manifest
@@ -50,10 +51,12 @@ class RunFolder:
             "shards": [shard.sha256 for shard in manifest.shards],
             "priors": manifest.priors.sha256,
         }
+        if frozen:
+            self._data["features"] = frozen.info.key(config.image_size)
+        files = {"init": config.init, "student.weights": config.student.weights}
+        files["student.boxes"] = str(frozen.boxes.path) if frozen and frozen.boxes else None
         self._start = {
-            key: sha256(Path(file))
-            for key, file in (("init", config.init), ("student.weights", config.student.weights))
-            if file and Path(file).is_file()
+            key: sha256(Path(file)) for key, file in files.items() if file and Path(file).is_file()
         }
         # Each time that the run was lengthened after steps which a longer one takes otherwise.
         self.extensions: list[dict[str, int]] = []
@@ -119,7 +122,7 @@ class RunFolder:
 
     def _changed_inputs(self, header: dict[str, Any]) -> list[str]:
         changes = [
-            f"the {key} were rebuilt" for key in self._data if header[key] != self._data[key]
+            f"the {key} were rebuilt" for key in self._data if header.get(key) != self._data[key]
         ]
         changes += [
             f"the file behind {key} is not the one that it started from"

@@ -15,16 +15,18 @@ from oraq.check.command import Choice, choose_speed_ups
 from oraq.checkpoints.model_file import ModelInfo, save_model
 from oraq.config.registry import STUDENTS
 from oraq.data.dataset import Dataset
+from oraq.data.feature_steps import FeatureSampler
 from oraq.data.sampler import Sampler
 from oraq.engine import setup
 from oraq.engine.best import BestModel
+from oraq.engine.cached import features_of, frozen_of, start_on_dataset
 from oraq.engine.callbacks import Callback
 from oraq.engine.checkpoint import MODEL, RunFolder
 from oraq.engine.distributed import World
 from oraq.engine.ending import write_results
 from oraq.engine.interrupts import interruptible, noting_interrupts
 from oraq.engine.logging import build_loggers
-from oraq.engine.prefetch import prefetching
+from oraq.engine.prefetch import prefetching, prefetching_features
 from oraq.engine.request import Request
 from oraq.engine.schedule import Schedule
 from oraq.engine.scoring import Scorer, with_scores, with_threshold
@@ -74,11 +76,15 @@ class Run:
         self.scored_split = dataset.manifest.val_split or dataset.manifest.test_split
         model = setup.build_model(config, dataset)
         self.student = model.student
-        self._sampler = Sampler(dataset, config, model.student.backbone.strides[-1])
+        self._frozen = frozen = frozen_of(config)
+        if frozen:
+            self._sampler: Sampler = FeatureSampler(dataset, config)
+        else:
+            self._sampler = Sampler(dataset, config, model.student.backbone.strides[-1])
         self.steps_per_epoch = self._sampler.steps_per_epoch
         self.last_step = config.last_step(self.steps_per_epoch)
 
-        self._files, saved = RunFolder(folder, config, dataset), None
+        self._files, saved = RunFolder(folder, config, dataset, frozen), None
         if world.is_first:
             resources.enter_context(self._files.held())
             saved = self._files.read_checkpoint(self._schedule)
@@ -93,7 +99,11 @@ class Run:
             seen_coco = saved.seen_coco
         else:
             seen_coco = setup.load_start(model.student, config)
+            if frozen:
+                start_on_dataset(model.student, frozen, dataset, config, world)
+                seen_coco |= frozen.info.detector.seen_coco
             model.student.start_from_counts(dataset.training_counts)
+        self._cached = features_of(dataset, frozen, config, world) if frozen else None
         self.speed_ups = self._choose_speed_ups()
         # The folder keeps the user's settings, so that another machine chooses for itself.
         model.config = self._sampler.config = speed_ups.applied(self.speed_ups.names, config)
@@ -104,18 +114,21 @@ class Run:
         self.info = ModelInfo(
             student=config.student,
             package=STUDENTS.package(config.student.kind),
+            frozen=frozen.info if frozen else None,
             detect=config.detect,
             image_size=config.image_size,
             vocabulary=dataset.manifest.vocabulary,
             recipe=request.recipe.for_model(),
-            started_from=redact(config.init or config.student.weights),
+            started_from=redact(
+                config.init or (frozen.info.detector.source if frozen else config.student.weights)
+            ),
             seen_coco=seen_coco,
             prior_models=prior_models,
             oraq_version=version("oraq"),
             commit=setup.workspace_commit(dataset.path.parent),
             seed=config.seed,
         )
-        self._scorer = Scorer(dataset, self.trainer, self.info)
+        self._scorer = Scorer(dataset, self.trainer, self.info, self._cached)
         self._scored: Scored | None = None
         self._scored_step: int | None = None
         self.best = None
@@ -174,8 +187,12 @@ class Run:
         # A GPU's report is read a step late, when it has long arrived.
         lag = 1 if world.device.type == "cuda" else 0
         unread: deque[TimedStep] = deque()
+        if self._cached:
+            loader = prefetching_features(self._sampler, self._cached, numbers, world)
+        else:
+            loader = prefetching(self._sampler, numbers, world, self.student.memory_factor)
         with (
-            prefetching(self._sampler, numbers, world, self.student.memory_factor) as steps,
+            loader as steps,
             progress("Training", self.last_step, self.step, quiet=not world.is_first) as advance,
         ):
             for number in numbers:
@@ -267,7 +284,8 @@ class Run:
 
     def _finish(self) -> dict[str, Any]:
         # Saved twice, so that a failure while scoring leaves a model.
-        self._save_model(self._info_now())
+        if self.world.is_first:
+            save_model(self.folder / MODEL, self.trainer.weights(), self._info_now())
         scored = self._score()
         split = self.dataset.manifest.test_split
         test = self._scorer.on_split(split) if split != self.scored_split else None
@@ -282,7 +300,10 @@ class Run:
             info = with_scores(info, split, scores.metrics)
             for callback in self._callbacks:
                 callback.on_test(self, self.step, scores.metrics)
-        self._save_model(info)
+        frozen_weights = self._frozen.weights() if self._frozen else {}
+        save_model(self.folder / MODEL, self.trainer.weights() | frozen_weights, info)
+        if self.best:
+            self.best.add(frozen_weights)
         results = write_results(self, info, evaluation, scores)
         self._finished = True
         for callback in self._callbacks:
@@ -291,10 +312,6 @@ class Run:
 
     def _info_now(self) -> ModelInfo:
         return self.info.model_copy(update={"epoch": self.epoch})
-
-    def _save_model(self, info: ModelInfo) -> None:
-        if self.world.is_first:
-            save_model(self.folder / MODEL, self.trainer.weights(), info)
 
     def _announce(self) -> None:
         config, manifest, world = self.config, self.dataset.manifest, self.world

@@ -8,7 +8,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from oraq.structures import Batch, map_tensors
+from oraq.structures import Batch, Features, map_tensors
 from oraq_data.errors import OraqError
 from oraq_data.progress import console
 
@@ -23,7 +23,7 @@ class MemoryLimit:
         """Into parts of nearly equal size, each within the limit or a single image."""
         parts = []
         for batch in batches:
-            images = len(batch.images.pixels)
+            images = len(batch.targets.valid)
             at_once = max(1, int(min(images, self.pixels / _pixels_each(batch))))
             count = math.ceil(images / at_once)
             parts += [map_tensors(partial(_part, n, count), batch) for n in range(count)]
@@ -50,8 +50,8 @@ class MemoryLimit:
 
     def halve(self, tried: Sequence[Batch]) -> None:
         """After the memory ran out on these micro-batches."""
-        largest = max(tried, key=lambda batch: len(batch.images.pixels))
-        images = len(largest.images.pixels)
+        largest = max(tried, key=lambda batch: len(batch.targets.valid))
+        images = len(largest.targets.valid)
         if images == 1:
             raise OraqError(
                 "The memory ran out on a single image. Lower --image-size, or take a smaller "
@@ -67,6 +67,8 @@ def is_out_of_memory(error: RuntimeError) -> bool:
 
 
 def _pixels_each(batch: Batch) -> int:
+    if isinstance(batch.images, Features):
+        return batch.images.valid.shape[1]  # the memory grows with its detections instead
     return batch.images.pixels.shape[1] * batch.images.pixels.shape[2]
 
 

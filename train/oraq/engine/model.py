@@ -52,7 +52,7 @@ class TrainingModel(nn.Module):
         return uses_bf16(self.config.precision, next(self.parameters()).device)
 
     def forward(self, batch: Batch, totals: Totals) -> ForwardResult:
-        with autocast(batch.images.pixels.device, self.bf16):
+        with autocast(batch.targets.valid.device, self.bf16):
             oracle = self.teacher(batch.targets) if self.teacher else None
             inputs = TrainingInputs(batch.targets, totals, oracle)
             outputs = self.student(batch.images, inputs)

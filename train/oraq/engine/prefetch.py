@@ -8,6 +8,7 @@ import torch
 
 from oraq.config.schema import Config
 from oraq.data.collate import Collator, Step
+from oraq.data.feature_steps import CachedFeatures, FeatureCollator
 from oraq.data.loader import loading
 from oraq.data.sampler import Sampler
 from oraq.engine.distributed import World
@@ -40,6 +41,16 @@ def prefetching(
     else:
         with _on_device(collator.__getitem__, numbers, workers, device) as steps:
             yield steps
+
+
+@contextmanager
+def prefetching_features(
+    sampler: Sampler, cached: CachedFeatures, numbers: Sequence[int], world: World
+) -> Iterator[Iterator[Step]]:
+    config, device = sampler.config, world.device
+    collator = FeatureCollator(sampler, cached, world.rank, world.size, device.type == "cuda")
+    with _on_device(collator.__getitem__, numbers, workers_for(config, device), device) as steps:
+        yield steps
 
 
 @contextmanager

@@ -7,10 +7,17 @@ import numpy as np
 
 from oraq.checkpoints.model_file import ModelInfo, student_with
 from oraq.data.dataset import Dataset
+from oraq.data.feature_steps import CachedFeatures
 from oraq.engine.prefetch import workers_for
 from oraq.engine.trainer import Trainer
 from oraq.inference.detector import Detector
-from oraq.inference.evaluate import RankDetections, detect_split, join_ranks, provenance
+from oraq.inference.evaluate import (
+    RankDetections,
+    detect_cached,
+    detect_split,
+    join_ranks,
+    provenance,
+)
 from oraq.models.pretrained import Weights
 from oraq_data.formats.detections import Detections
 from oraq_data.scoring.evaluation import Evaluation
@@ -23,8 +30,10 @@ SAMPLE = 128  # training images, which then help to choose it
 
 
 class Scorer:
-    def __init__(self, dataset: Dataset, trainer: Trainer, info: ModelInfo) -> None:
-        self.dataset, self.trainer, self.info = dataset, trainer, info
+    def __init__(
+        self, dataset: Dataset, trainer: Trainer, info: ModelInfo, cached: CachedFeatures | None
+    ) -> None:
+        self.dataset, self.trainer, self.info, self.cached = dataset, trainer, info, cached
         manifest = dataset.manifest
         # Read now, so that a damaged file stops the run before it has trained.
         splits = {manifest.test_split, manifest.val_split}
@@ -75,6 +84,9 @@ class Scorer:
         rank: int = 0,
         world_size: int = 1,
     ) -> RankDetections:
+        if self.cached:
+            images = dataset.images_of(split).tolist()
+            return detect_cached(detector, self.cached, images, truth.images, rank, world_size)
         workers = workers_for(self.trainer.config, detector.device)
         return detect_split(detector, dataset, split, truth.images, workers, rank, world_size)
 

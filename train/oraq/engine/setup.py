@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from oraq.config.registry import STUDENTS, TEACHERS
 from oraq.config.schema import Config
 from oraq.data.dataset import Dataset
 from oraq.distillation.teachers import Prior
+from oraq.engine.cached import frozen_of
 from oraq.engine.distributed import World
 from oraq.engine.model import TrainingModel
 from oraq.engine.request import Request
@@ -32,6 +34,12 @@ def fit_to_dataset(request: Request, dataset: Dataset) -> Request:
     student = STUDENTS.load(config.student.kind)
     for key, (value, reason) in student.adaptations(config, dataset.manifest.vocabulary).items():
         request = request.adapted(key, value, reason)
+    if frozen := frozen_of(config):
+        images = len(dataset.images_of("train"))
+        if config.batch_size > images:
+            request = request.adapted("batch_size", images, f"there are {images} training images")
+        fitted = request.config.student.model_copy(update=frozen.widths)
+        request = replace(request, config=request.config.model_copy(update={"student": fitted}))
     return request
 
 
@@ -70,7 +78,7 @@ def priors_used(config: Config, dataset: Dataset) -> dict[str, str]:
     switches: dict[str, str] = {}
     if config.teacher.enabled:
         switches |= TEACHERS.load(config.teacher.kind).priors_read(config.teacher)
-    if config.stitch.reads_neighbors:
+    if config.stitch.reads_neighbors and STUDENTS.load(config.student.kind).reads_pixels:
         switches["neighbors"] = "stitch.probability=0"
     if missing := [name for name in switches if name not in manifest.prior_models]:
         options = [f"--prior {name}" for name in missing if name not in PRESETS]

@@ -12,12 +12,14 @@ from torch import Tensor
 
 from oraq.config.schema import Precision, RuntimeConfig
 from oraq.data.dataset import Dataset
+from oraq.data.feature_steps import CachedFeatures
 from oraq.data.loader import loading
-from oraq.hardware import default_workers
+from oraq.hardware import autocast, default_workers
 from oraq.inference.batches import group_by_size
 from oraq.inference.detector import Detector, Info
 from oraq.inference.onnx_file import ExportInfo
 from oraq.inference.subset import ClassSubset
+from oraq.structures import map_tensors
 from oraq_data.files import writing
 from oraq_data.formats.detections import Detections
 from oraq_data.formats.jsonl import claim_detections, encode, named
@@ -32,6 +34,7 @@ COCO_OVERLAP = (
     "This model started from weights trained on COCO, whose training set holds V-COCO's test "
     "images. Unless those were left out, the score is not comparable with clean ones."
 )
+CACHED_BATCH = 32
 
 
 class _Batch(NamedTuple):
@@ -98,6 +101,31 @@ def detect_split(
             part.batches.append(replace(detections, image=where[detections.image]))
             part.views.update(zip(its_names, batch.views, strict=True))
             advance(len(its_names))
+    return part
+
+
+def detect_cached(
+    detector: Detector,
+    cached: CachedFeatures,
+    images: list[int],
+    names: Sequence[str],
+    rank: int = 0,
+    world_size: int = 1,
+) -> RankDetections:
+    """`detect_split`, for a detector whose student reads features. No pixel is read."""
+    positions, part = {name: n for n, name in enumerate(names)}, RankDetections([], {})
+    for start in range(0, len(images), CACHED_BATCH)[rank::world_size]:
+        batch = images[start : start + CACHED_BATCH]
+        features = map_tensors(lambda tensor: tensor.to(detector.device), cached.read(batch))
+        with torch.inference_mode():
+            with autocast(detector.device, detector.bf16):
+                outputs = detector.student(features)
+            candidates = detector.student.candidates(outputs, detector.info.detect)
+        views = {cached.dataset.names[image]: cached.view(image) for image in batch}
+        found, _ = detector.postprocess(candidates, [view.displayed for view in views.values()])
+        where = np.array([positions[name] for name in views], dtype=np.int32)
+        part.batches.append(replace(found, image=where[found.image]))
+        part.views.update(views)
     return part
 
 

@@ -50,13 +50,15 @@ class FeatureStudent(Student):
     # [the detector's classes, objects] 1 where they match. A column of zeros is an object that the
     # detector lacks, and a row with several ones a class that the dataset divides.
     class_map: Tensor
+    person_map: Tensor  # [the detector's classes] 1 for that of people, if it has one
     # The buffers that each dataset fills anew, and that `--init` therefore leaves alone.
-    dataset_buffers: ClassVar[tuple[str, ...]] = ("class_map",)
+    dataset_buffers: ClassVar[tuple[str, ...]] = ("class_map", "person_map")
 
     def __init__(self, config: FeatureStudentConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
         shape = config.detector_classes, len(vocabulary.objects)
         self.register_buffer("class_map", torch.zeros(shape))
+        self.register_buffer("person_map", torch.zeros(config.detector_classes))
 
     def forward(  # type: ignore[override]
         self, features: Features, inputs: TrainingInputs | None = None
@@ -80,5 +82,6 @@ class FeatureStudent(Student):
     @classmethod
     def unread_settings(cls, config: RunConfig) -> dict[str, str]:
         reason = f"the {config.student.kind} student reads cached features, and no pixel"
-        keys = ("augment", "stitch", "optimizer.backbone_factor", "runtime.device_resize")
+        keys = ["augment", "stitch", "student.backbone", "optimizer.backbone_factor"]
+        keys += ["runtime.check", "runtime.cudnn_fusion", "runtime.device_resize"]
         return super().unread_settings(config) | dict.fromkeys(keys, reason)

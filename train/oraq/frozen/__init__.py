@@ -1,0 +1,1 @@
+"""The frozen models under a `FeatureStudent`: a detector, and a vision-language model."""

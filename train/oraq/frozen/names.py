@@ -1,0 +1,97 @@
+"""Which of the detector's classes each of a dataset's objects is: by spelling, then by meaning."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from torch.nn import functional as F
+
+from oraq.models.detectors.coco import SYNONYMS
+from oraq.models.feature_student import Embed
+from oraq_data.errors import OraqError
+from oraq_data.vocabulary import Vocabulary, phrase
+
+PERSON = ("person", "people", "human", "pedestrian")
+PROMPT = "a photo of a {}"
+ALIKE = 0.45
+
+
+class Match(NamedTuple):
+    number: int | None  # among the detector's classes
+    by: str  # "card", "name" or "meaning"
+
+
+def _spelling(name: str) -> str:
+    """The same for "Hair_drier" and "hairdriers"."""
+    return re.sub(r"[\s-]+", "", SYNONYMS.get(phrase(name), phrase(name))).removesuffix("s")
+
+
+def person_among(classes: Sequence[str]) -> int | None:
+    spelt = [_spelling(name) for name in classes]
+    return next((spelt.index(name) for name in PERSON if name in spelt), None)
+
+
+def match_classes(
+    vocabulary: Vocabulary,
+    classes: list[str],
+    stated: Mapping[str, str | None],
+    embed: Embed | None,
+) -> list[Match]:
+    """One for each object. `stated` is the card's `detector_classes`."""
+    numbers = {_spelling(name): n for n, name in reversed(list(enumerate(classes)))}
+    person = vocabulary.objects[vocabulary.person] if vocabulary.task == "hoi" else None
+    matches: dict[str, Match] = {}
+    for name in vocabulary.objects:
+        if name in stated:
+            theirs = stated[name]
+            if theirs is not None and _spelling(theirs) not in numbers:
+                raise OraqError(
+                    f"The card's detector_classes has {name}: {theirs}, which is none of the "
+                    f"detector's classes: {', '.join(classes)}."
+                )
+            matches[name] = Match(None if theirs is None else numbers[_spelling(theirs)], "card")
+        elif _spelling(name) in numbers:
+            matches[name] = Match(numbers[_spelling(name)], "name")
+        elif name == person:
+            matches[name] = Match(person_among(classes), "meaning")
+    if person and matches[person].number is None:
+        raise OraqError(
+            f"The detector has no class for people among {', '.join(classes)}. Name the one that "
+            f"acts in the card: `detector_classes: {{{person}: CLASS}}`."
+        )
+    if embed and (others := [name for name in vocabulary.objects if name not in matches]):
+        for name, number in zip(others, nearest(others, classes, embed), strict=True):
+            matches[name] = Match(number, "meaning")
+    return [matches.get(name, Match(None, "name")) for name in vocabulary.objects]
+
+
+def nearest(names: Sequence[str], classes: Sequence[str], embed: Embed) -> list[int | None]:
+    ours, theirs = (embed([PROMPT.format(phrase(n)) for n in group]) for group in (names, classes))
+    centre = theirs.mean(dim=0)
+    best = (F.normalize(ours - centre) @ F.normalize(theirs - centre).T).max(dim=1)
+    pairs = zip(best.indices.tolist(), best.values.tolist(), strict=True)
+    return [number if likeness >= ALIKE else None for number, likeness in pairs]
+
+
+def describe_matches(objects: list[str], classes: list[str], matches: list[Match]) -> str:
+    lines = [
+        f"The detector knows {sum(m.by == 'name' and m.number is not None for m in matches)} "
+        f"of the {len(objects)} objects by name."
+    ]
+    for by, title in (("card", "As the card says"), ("meaning", "By meaning")):
+        found = [
+            f"{name} is its {classes[match.number]}"
+            for name, match in zip(objects, matches, strict=True)
+            if match.by == by and match.number is not None
+        ]
+        if found:
+            lines.append(f"{title}: {', '.join(found)}.")
+    if lacking := [n for n, match in zip(objects, matches, strict=True) if match.number is None]:
+        lines.append(
+            f"It has no class for these, which only labels can teach: {', '.join(lacking)}."
+        )
+    if any(
+        match.by != "card" and (match.by == "meaning" or match.number is None) for match in matches
+    ):
+        lines.append("A card overrules a match with `detector_classes: {OURS: ITS, OTHER: null}`.")
+    return "\n".join(lines)
