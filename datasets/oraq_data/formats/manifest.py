@@ -18,6 +18,7 @@ FORMAT_VERSION = 2
 # The folder of a build's cached features, and the list of its files. The manifest names neither:
 # features are found by the content of their pictures, so they fit any build that has those.
 FEATURES, FEATURES_LIST = "features", "features.json"
+FEATURES_FILE = r"[0-9a-f]{16}-[0-9a-f]{16}\.(tar|parquet)"
 
 
 class File(Settings):

@@ -58,9 +58,7 @@ class ManifestStage(Stage):
             priors=_listed(build, build.folder / "priors.tar"),
             prior_models=models,
             per_image_priors=per_image,
-            descriptions=_listed(build, build.table_path("descriptions"))
-            if "descriptions" in arrays
-            else None,
+            descriptions=_descriptions(build),
             **build.card.model_dump(include=CARD_LINES),
         )
         write_file(build.manifest_path, manifest.model_dump_json(indent=1))
@@ -71,6 +69,13 @@ class ManifestStage(Stage):
 def _listed(build: Build, path: Path) -> File:
     name = path.relative_to(build.folder).as_posix()
     return File(path=name, size=path.stat().st_size, sha256=sha256(path))
+
+
+def _descriptions(build: Build) -> File | None:
+    """Their table, if it has any sentences."""
+    table = build.read("descriptions")
+    has_sentences = len(table) and "description" in table.column_names
+    return _listed(build, build.table_path("descriptions")) if has_sentences else None
 
 
 def _splits(build: Build) -> dict[str, Split]:

@@ -104,8 +104,9 @@ class Dataset:
         """The sentences that were built for each object."""
         by_object: dict[str, list[str]] = {}
         if file := self.manifest.descriptions:
+            objects = self.manifest.vocabulary.objects
             for row in self._table(file).select(["object_id", "description"]).to_pylist():
-                by_object.setdefault(row["object"], []).append(row["description"])
+                by_object.setdefault(objects[row["object_id"]], []).append(row["description"])
         return by_object
 
     def truth(self, split: str) -> Truth:

@@ -43,6 +43,17 @@ def frozen_of(config: Config) -> Frozen | None:
     return Frozen(info.frozen, path, OwnBoxes(Path(student.boxes)) if student.boxes else None)
 
 
+def with_widths(config: Config, frozen: Frozen) -> Config:
+    """With the student's settings that follow from its frozen models."""
+    detector, language = frozen.info.detector, frozen.info.language
+    widths = {
+        "detector_classes": len(detector.classes),
+        "detector_width": detector.width,
+        "language_width": language.width if language else 0,
+    }
+    return config.model_copy(update={"student": config.student.model_copy(update=widths)})
+
+
 def start_on_dataset(
     student: Student, frozen: Frozen, dataset: Dataset, config: Config, world: World
 ) -> None:

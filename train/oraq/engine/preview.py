@@ -1,6 +1,7 @@
 """`oraq preview`: batches as the model gets them, with their boxes drawn."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +9,15 @@ import torch
 from PIL import Image
 
 from oraq.box_ops import cxcywh_to_xyxy
+from oraq.config.registry import STUDENTS
+from oraq.config.schema import PAPER_SIZE, AugmentConfig, StitchConfig
 from oraq.data.collate import Collator
 from oraq.data.dataset import Dataset
 from oraq.data.sampler import Sampler
 from oraq.engine.request import make_request
 from oraq.models.backbones import build_backbone
 from oraq.models.backbones.normalize import Normalize
-from oraq.structures import Batch
+from oraq.structures import Batch, Images
 from oraq_data.files import claim, first_bytes, writing
 from oraq_data.formats.manifest import Manifest
 from oraq_data.pictures.drawing import caption, contact_sheet, draw_labels
@@ -34,6 +37,12 @@ def preview(
     for path in paths:
         claim(path, "one of Oraq's previews", lambda old: MARK in first_bytes(old))
     dataset = Dataset(manifest, request.config.runtime)
+    if not STUDENTS.load(request.config.student.kind).reads_pixels:
+        # Its features are of whole pictures, which is then what there is to see.
+        whole = AugmentConfig(flip=0, jitter=0, crop_probability=0, short_sides=[PAPER_SIZE])
+        batch_size = min(request.config.batch_size, len(dataset.images_of("train")))
+        plain = {"augment": whole, "stitch": StitchConfig(probability=0), "batch_size": batch_size}
+        request = replace(request, config=request.config.model_copy(update=plain))
     if request.config.stitch.reads_neighbors and "neighbors" not in dataset.priors:
         request = request.adapted("stitch.context", False, "the build has no neighbours")
     stride = build_backbone(request.config.student.backbone).strides[-1]
@@ -48,6 +57,7 @@ def preview(
 
 def _draw(batch: Batch, vocabulary: Vocabulary) -> Image.Image:
     """The batch's first image."""
+    assert isinstance(batch.images, Images)
     jitter_only = Normalize(mean=[0] * 3, std=[1 / 255] * 3)
     pixels = jitter_only(batch.images)[0].round().to(torch.uint8)
     picture = Image.fromarray(pixels.permute(1, 2, 0).numpy())

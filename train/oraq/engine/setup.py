@@ -13,7 +13,7 @@ from oraq.config.registry import STUDENTS, TEACHERS
 from oraq.config.schema import Config
 from oraq.data.dataset import Dataset
 from oraq.distillation.teachers import Prior
-from oraq.engine.cached import frozen_of
+from oraq.engine.cached import frozen_of, with_widths
 from oraq.engine.distributed import World
 from oraq.engine.model import TrainingModel
 from oraq.engine.request import Request
@@ -38,8 +38,7 @@ def fit_to_dataset(request: Request, dataset: Dataset) -> Request:
         images = len(dataset.images_of("train"))
         if config.batch_size > images:
             request = request.adapted("batch_size", images, f"there are {images} training images")
-        fitted = request.config.student.model_copy(update=frozen.widths)
-        request = replace(request, config=request.config.model_copy(update={"student": fitted}))
+        request = replace(request, config=with_widths(request.config, frozen))
     return request
 
 

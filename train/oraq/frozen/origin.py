@@ -30,15 +30,6 @@ class Frozen:
         )
         return cls(info, boxes=boxes)
 
-    @property
-    def widths(self) -> dict[str, int]:
-        """The student's settings that follow from them."""
-        return {
-            "detector_classes": len(self.info.detector.classes),
-            "detector_width": self.info.detector.width,
-            "language_width": self.info.language.width if self.info.language else 0,
-        }
-
     def weights(self) -> Weights:
         """As a model file holds them. One that a run wrote before its end only names them."""
         if self.model:

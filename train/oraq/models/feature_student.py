@@ -53,6 +53,8 @@ class FeatureStudent(Student):
     person_map: Tensor  # [the detector's classes] 1 for that of people, if it has one
     # The buffers that each dataset fills anew, and that `--init` therefore leaves alone.
     dataset_buffers: ClassVar[tuple[str, ...]] = ("class_map", "person_map")
+    # The score from which a model that has seen no labels is worth believing.
+    untrained_threshold: ClassVar[float | None] = None
 
     def __init__(self, config: FeatureStudentConfig, vocabulary: Vocabulary) -> None:
         super().__init__(config, vocabulary)
