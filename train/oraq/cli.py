@@ -219,8 +219,14 @@ def compare(
 @app.command()
 def predict(
     model: Model,
-    images: Annotated[list[Path], Argument(help="Files and folders.")],
-    out: Annotated[Path, Option(help="The detections, as JSON Lines.")],
+    sources: Annotated[
+        list[Path], Argument(metavar="PHOTOS_OR_VIDEOS...", help="Files and folders.")
+    ],
+    out: Annotated[Path, Option(help="The file of detections.")],
+    format: Annotated[
+        Literal["jsonl", "coco", "label-studio"],
+        Option(help="JSON Lines, or pre-labels for a labelling tool."),
+    ] = "jsonl",
     min_score: Annotated[
         float | None,
         Option(
@@ -233,31 +239,25 @@ def predict(
     attention: Annotated[
         bool, Option("--attention", help="Also draw where each query looks.")
     ] = False,
+    fps: Annotated[
+        float | None, Option(help="Frames a second to look at in a video. The default is all.")
+    ] = None,
+    events: Annotated[
+        Path | None,
+        Option(metavar="FILE.csv", help="Write who did what in the videos, from when to when."),
+    ] = None,
     nms: Nms = None,
     image_size: ModelsImageSize = None,
     precision: Precision = "auto",
 ) -> None:
-    """Detect in your own pictures. No labels or priors are needed."""
-    if attention and not draw:
-        raise OraqError("--attention needs --draw DIR.")
-    if draw and draw.exists() and not draw.is_dir():
-        raise OraqError(f"{draw} is a file. --draw takes a folder.")
-    from oraq_data.formats.jsonl import claim_detections
+    """Detect in your own pictures and videos. No labels or priors are needed."""
+    from oraq.inference.predict_command import Prediction, Request
 
-    claimed = claim_detections(out)
+    request = Request(str(model), sources, out, format, min_score, draw, attention, fps, events)
+    prediction = Prediction(request)
     from oraq.inference.detector import Detector
-    from oraq.inference.pictures import find_pictures, printable
-    from oraq.inference.predict import predict
-    from oraq.inference.results import report_written
 
-    search = find_pictures(images)
-    search.report_passed_over()
-    detector = Detector.load(model, precision=precision, nms=nms, image_size=image_size)
-    outcome = predict(detector, search.pictures, claimed, min_score, draw, attention)
-    counts = f"{outcome.detections:,} detections in {len(search.pictures) - len(outcome.unread):,}"
-    drawn = f", and drawings to {draw}" if draw else ""
-    report_written(printable(f"Wrote {counts} images to {out}{drawn}."), out)
-    outcome.raise_failures()
+    prediction.run(Detector.load(model, precision=precision, nms=nms, image_size=image_size))
 
 
 @app.command()

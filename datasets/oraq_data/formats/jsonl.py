@@ -25,6 +25,18 @@ class Detection(msgspec.Struct, kw_only=True, gc=False):
     verb: str | int | None = None
     score: float
 
+    def to_dict(self) -> dict[str, Any]:
+        return msgspec.structs.asdict(self)
+
+
+class VideoDetection(Detection, kw_only=True, gc=False):
+    """Its `image` is the video. A box that is too weak or too brief to follow has no track."""
+
+    frame: int  # from 0
+    time: float  # in seconds
+    human_track: int | None = None
+    object_track: int | None = None
+
 
 def named(found: Detections, images: Sequence[str], vocabulary: Vocabulary) -> list[Detection]:
     # ABSENT picks the last entry.
@@ -60,16 +72,23 @@ def encode(rows: Sequence[Detection], vocabulary: Vocabulary) -> bytes:
 
 def _encode(rows: Sequence[Detection], task: Task) -> bytes:
     if task == "active":
-        short = [{"image": r.image, "object_box": r.object_box, "score": r.score} for r in rows]
-        return msgspec.json.Encoder().encode_lines(short)
+        return msgspec.json.Encoder().encode_lines([_as_active(row) for row in rows])
     return msgspec.json.Encoder().encode_lines(rows)
+
+
+def _as_active(row: Detection) -> dict[str, Any]:
+    fields = {"image": row.image, "object_box": row.object_box, "score": row.score}
+    if isinstance(row, VideoDetection):
+        fields |= {"frame": row.frame, "time": row.time, "object_track": row.object_track}
+    return fields
 
 
 def is_written_by_oraq(path: Path) -> bool:
     """Whether the first line is, byte for byte, what a detector's row is written as."""
     line = first_bytes(path, 2**16).partition(b"\n")[0] + b"\n"
+    kind = VideoDetection if b',"frame":' in line else Detection
     try:
-        row = msgspec.json.decode(line, type=Detection)
+        row = msgspec.json.decode(line, type=kind)
     except (ValueError, RecursionError):
         return False
     corners = np.array([*(row.human_box or ()), *(row.object_box or ())])

@@ -21,6 +21,7 @@ PEOPLE = ("#1b6ed6", "#d7263d", "#13884f", "#8e3bc4", "#0b8793", "#d1308f", "#8a
 OBJECT = "#ffd60a"
 VERBS_SHOWN, PAIRS_SHOWN = 4, 16
 MARGIN = 3  # pixels beside a caption's text
+DRAWING_MARK = "Drawn by Oraq"  # a file's comment, by which Oraq knows that it may replace it
 
 
 def caption(label: Label, score: float | None = None) -> str:
@@ -66,10 +67,12 @@ def draw_labels(
     captions: Sequence[str],
     at_least: int = 0,
     bystanders: Sequence[Box] = (),
+    colours: Sequence[str] | None = None,
 ) -> Image.Image:
     """A copy of `image`, enlarged until its long side is `at_least`, with each label on it.
 
     Earlier captions get the better places. `bystanders` are not drawn, but their faces are spared.
+    `colours` has one for each label's person, or for its object if it has no person.
     """
     zoom = max(1.0, at_least / max(image.size))
     size = round(image.width * zoom), round(image.height * zoom)
@@ -90,11 +93,17 @@ def draw_labels(
     # From the left, so that neighbours differ, and two drawings of one picture tend to agree.
     people = sorted({label.human_box for label in labels if label.human_box})
     objects = sorted({label.object_box for label in labels if label.object_box})
-    colours = {person: PEOPLE[number % len(PEOPLE)] for number, person in enumerate(people)}
-    for box in objects:
-        _outline(pen, box, OBJECT, "black", stroke, radius=0)
+    of_person = {person: PEOPLE[number % len(PEOPLE)] for number, person in enumerate(people)}
+    of_object = dict.fromkeys(objects, OBJECT)
+    for label, colour in zip(labels, colours, strict=True) if colours else ():
+        if label.human_box:
+            of_person[label.human_box] = colour
+        elif label.object_box:
+            of_object[label.object_box] = colour
+    for box, colour in of_object.items():
+        _outline(pen, box, colour, "black" if colour == OBJECT else "white", stroke, radius=0)
     for box in people:
-        _outline(pen, box, colours[box], "white", stroke, radius=5 * stroke)
+        _outline(pen, box, of_person[box], "white", stroke, radius=5 * stroke)
 
     font_size = max(11, round(scale / 42))
     placer = Placer(size, round(1.35 * font_size))
@@ -104,14 +113,14 @@ def draw_labels(
     placer.spare_objects(objects)
     for label in labels:
         if label.human_box and label.object_box:
-            _link(pen, _ends(label), colours[label.human_box], stroke)
+            _link(pen, _ends(label), of_person[label.human_box], stroke)
             placer.spare_link(*_ends(label))
 
     placed = []
     for label, text in zip(labels, captions, strict=True):
         if not text or not label.boxes:
             continue
-        colour = colours[label.human_box] if label.human_box else OBJECT
+        colour = of_person[label.human_box] if label.human_box else of_object[label.boxes[0]]
         pieces = _shortened(text, font_size, canvas.width - 2 * MARGIN)
         if place := placer.place(length(pieces) + 2 * MARGIN, _anchor(label)):
             pen.line(_leader(place, label), fill=colour, width=stroke // 2)

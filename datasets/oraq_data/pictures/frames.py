@@ -91,7 +91,9 @@ def choose_frames(
             return by_boxes or by_size or card.usual_box_frame
         return by_boxes or _majority(votes[by_size]) or files.tool_frame or by_size
 
-    answers = {position: card.box_frame or told(*clue) for position, clue in clues.items()}
+    answers = {
+        n: card.box_frame or records[n].box_frame or told(*clue) for n, clue in clues.items()
+    }
     # Nothing in an upside-down or square picture tells, but the split's other pictures may.
     otherwise = _majority(Counter(answers.values())) or "displayed"
     displayed = {n for n, answer in answers.items() if (answer or otherwise) == "displayed"}

@@ -1,4 +1,4 @@
-"""Finding the pictures among a user's files and folders, and giving each a name of its own."""
+"""Finding the pictures and videos among a user's files and folders, and naming each."""
 
 import os
 import re
@@ -10,13 +10,15 @@ from typing import NamedTuple
 from oraq_data.errors import OraqError
 from oraq_data.files import walk
 from oraq_data.pictures.images import PICTURE_SUFFIXES, read_header
+from oraq_data.pictures.video import is_video
 from oraq_data.progress import console
 
-DRAWING = re.compile(r"\.(drawn|attention-\d)\.jpg$")
+DRAWING = re.compile(r"\.((drawn|attention-\d)\.jpg|drawn\.mp4)$")
 
 
 class Search(NamedTuple):
     pictures: dict[str, Path]  # by the name that detections use; some may prove unreadable
+    videos: dict[str, Path]  # likewise
     passed_over: list[Path]
 
     def report_passed_over(self, shown: int = 5) -> None:
@@ -43,14 +45,23 @@ def distinct(names: Iterable[str], key: Callable[[str], str] = str) -> list[str]
     return list(taken.values())
 
 
-def find_pictures(paths: Sequence[Path]) -> Search:
+def drawing_names(names: Sequence[str]) -> dict[str, str]:
+    """Each name's place in the folder of drawings, which a whole path must not lead out of."""
+    inside = (
+        "/".join(part for part in name.split("/") if part not in ("", "..")) for name in names
+    )
+    # Some disks take A.jpg and a.jpg for one file.
+    return dict(zip(names, distinct(inside, key=str.casefold), strict=True))
+
+
+def find_pictures(paths: Sequence[Path], with_videos: bool = False) -> Search:
     """A picture's name is its path below the folder that was given, or its whole path in a tie."""
     found: dict[Path, tuple[Path, str]] = {}  # by absolute path, as arguments may overlap
     passed_over = []
     for path in paths:
         if path.is_dir():
             for file in _files_below(path):
-                if _may_be_picture(file):
+                if (with_videos and is_video(file)) or _may_be_picture(file):
                     found[file.absolute()] = file, file.relative_to(path).as_posix()
                 else:
                     passed_over.append(file)
@@ -59,12 +70,19 @@ def find_pictures(paths: Sequence[Path]) -> Search:
         else:
             raise OraqError(f"There is no file or folder {printable(path)}.")
     if not found:
-        raise OraqError(f"There are no images in {', '.join(map(printable, paths))}.")
+        wanted = "images or videos" if with_videos else "images"
+        raise OraqError(f"There are no {wanted} in {', '.join(map(printable, paths))}.")
     counts = Counter(name for _, name in found.values())
     names = distinct(
         printable(name if counts[name] == 1 else file.as_posix()) for file, name in found.values()
     )
-    return Search(dict(zip(names, (file for file, _ in found.values()), strict=True)), passed_over)
+    search = Search({}, {}, passed_over)
+    for name, (file, _) in zip(names, found.values(), strict=True):
+        if with_videos and is_video(file):
+            search.videos[name] = file
+        else:
+            search.pictures[name] = file
+    return search
 
 
 def _files_below(folder: Path) -> Iterator[Path]:

@@ -1,4 +1,4 @@
-"""`oraq predict`: detections, drawings and attention maps for files and folders."""
+"""`oraq predict` on photographs: their detections, drawings and attention maps."""
 
 import io
 import os
@@ -7,44 +7,53 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from oraq.data.layout import Size
 from oraq.inference.batches import map_ahead
 from oraq.inference.detector import Detector, Input, Result
 from oraq.inference.onnx_file import ExportInfo
-from oraq.inference.pictures import distinct, printable
-from oraq.inference.threshold import WITHOUT_THRESHOLD, shown_from
+from oraq.inference.pictures import drawing_names, printable
+from oraq.inference.threshold import shown_from
 from oraq_data.errors import OraqError
-from oraq_data.files import claim, first_bytes, write_file, writing
-from oraq_data.formats.jsonl import encode, named
-from oraq_data.pictures.drawing import caption, draw_detections, draw_labels
+from oraq_data.files import claim, first_bytes, write_file
+from oraq_data.formats.detections import Detections
+from oraq_data.formats.jsonl import named
+from oraq_data.pictures.drawing import DRAWING_MARK, caption, draw_detections, draw_labels
 from oraq_data.pictures.images import read_header, read_image
 from oraq_data.pictures.pairs import merge_detections
-from oraq_data.progress import console, progress
+from oraq_data.progress import progress
 from oraq_data.vocabulary import Vocabulary
 
 DRAWN_SIZE, ATTENTION_MAPS = 720, 8
 BYSTANDERS_FROM = 100  # of a picture's best rows
-DRAWING_MARK = b"Drawn by Oraq"  # the JPEG's comment
+
+
+class Found(NamedTuple):
+    name: str
+    size: Size  # as displayed
+    detections: Detections  # all of them, best first
 
 
 @dataclass
-class Outcome:
-    detections: int = 0
-    # What was wrong with each picture that could not be read, or not be drawn.
+class Failures:
+    """What was wrong with each file that could not be read, or not be drawn."""
+
     unread: list[str] = field(default_factory=list)
     undrawn: list[str] = field(default_factory=list)
+    videos: list[str] = field(default_factory=list)
 
-    def raise_failures(self) -> None:
+    def raise_any(self) -> None:
         lines = []
         for failures, fate in ((self.unread, "left out"), (self.undrawn, "not drawn")):
             if failures:
                 lines.append(f"{len(failures):,} of the images were {fate}:")
                 lines += [f"  {failure}" for failure in failures]
-        if lines:
-            raise OraqError("\n".join(lines))
+        if lines or self.videos:
+            raise OraqError("\n".join([*lines, *self.videos]))
 
 
 def _read(detector: Detector, entry: tuple[str, Path]) -> Input | str:
@@ -58,71 +67,54 @@ def _read(detector: Detector, entry: tuple[str, Path]) -> Input | str:
         return str(error)
 
 
-def predict(
+def predict_pictures(
     detector: Detector,
     images: dict[str, Path],
-    out: Path,
     min_score: float | None,
     draw: Path | None,
     attention: bool,
-) -> Outcome:
-    """`out` has been claimed. Whatever is wrong with one picture, the others are done."""
+    failures: Failures,
+) -> Iterator[Found]:
+    """Whatever is wrong with one picture goes to `failures`, and the others are done."""
     if attention and isinstance(detector.info, ExportInfo):
         raise OraqError("An ONNX model has no attention maps. Give its model.safetensors.")
-    vocabulary, outcome = detector.info.vocabulary, Outcome()
     threshold = detector.threshold if min_score is None else min_score
-    if draw and threshold is None:
-        console.print(f"The model has no threshold, so {WITHOUT_THRESHOLD}. --min-score sets one.")
-    elif draw and min_score is None:
-        console.print(f"Drawings show scores from {threshold:.3g}, the model's threshold.")
-    # Some disks take A.jpg and a.jpg for one file.
-    targets = dict(zip(images, distinct(map(_inside, images), key=str.casefold), strict=True))
+    vocabulary, targets = detector.info.vocabulary, drawing_names(list(images))
+    sizes: dict[str, Size] = {}
 
     def readable(pictures: Iterable[Input | str]) -> Iterator[Input]:
         for picture in pictures:
             if isinstance(picture, str):
-                outcome.unread.append(printable(picture))
+                failures.unread.append(printable(picture))
                 advance()
             else:
+                sizes[picture.name] = picture.size
                 yield picture
 
-    def written(results: Iterable[Result]) -> Iterator[Result]:
-        for result in results:
-            found = result.detections
-            rows = named(found[found.score >= (min_score or 0)], [result.name], vocabulary)
-            lines.write(encode(rows, vocabulary))
-            outcome.detections += len(rows)
-            advance()
-            yield result
-
-    def drawn(result: Result) -> str | None:
-        """What went wrong, if anything."""
+    def drawn(result: Result) -> tuple[Result, str | None]:
+        """With what went wrong, if anything."""
         if not draw:
-            return None
+            return result, None
         name = result.name
         try:
             for ending, drawing in _draw(read_image(images[name]), result, threshold, vocabulary):
                 # With its own ending kept in the name, a.png's is not a.jpg's.
                 _save(drawing, draw / f"{targets[name]}.{ending}.jpg")
         except (OraqError, OSError) as error:
-            return printable(f"{images[name]}: {error}")
-        return None
+            return result, printable(f"{images[name]}: {error}")
+        return result, None
 
     beside = detector.threads, detector.window
     with (
-        writing(out) as lines,
-        progress("Predicting", len(images)) as advance,
+        progress("Predicting", len(images), quiet=not images) as advance,
         map_ahead(partial(_read, detector), images.items(), *beside) as pictures,
+        map_ahead(drawn, detector.detect_each(readable(pictures), attention), *beside) as results,
     ):
-        results = written(detector.detect_each(readable(pictures), attention))
-        with map_ahead(drawn, results, *beside) as failures:
-            outcome.undrawn += filter(None, failures)
-    return outcome
-
-
-def _inside(name: str) -> str:
-    """A name may be a whole path, which must not lead out of the folder of drawings."""
-    return "/".join(part for part in name.split("/") if part not in ("", ".."))
+        for result, failure in results:
+            if failure:
+                failures.undrawn.append(failure)
+            advance()
+            yield Found(result.name, sizes.pop(result.name), result.detections)
 
 
 def _draw(
@@ -148,7 +140,8 @@ def _save(drawing: Image.Image, path: Path) -> None:
     def is_drawing(earlier: Path) -> bool:
         # Version 0.1 left no mark, but drew the same picture at the same size.
         with suppress(OraqError):
-            return DRAWING_MARK in first_bytes(earlier) or read_header(earlier).size == drawing.size
+            is_marked = DRAWING_MARK.encode() in first_bytes(earlier)
+            return is_marked or read_header(earlier).size == drawing.size
         return False
 
     packed = io.BytesIO()

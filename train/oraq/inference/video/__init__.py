@@ -1,0 +1,1 @@
+"""Video: detections that keep their identity from frame to frame, and the events they make."""
