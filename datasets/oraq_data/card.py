@@ -44,6 +44,10 @@ READERS: "Registry[type[Reader]]" = Registry(
         "hico-upt": "oraq_data.readers.hico:UptReader",
         "vcoco": "oraq_data.readers.vcoco:VcocoReader",
         "coco": "oraq_data.readers.coco:CocoReader",
+        "label-studio": "oraq_data.readers.label_studio:LabelStudioReader",
+        "cvat": "oraq_data.readers.cvat:CvatReader",
+        "yolo": "oraq_data.readers.yolo:YoloReader",
+        "swig": "oraq_data.readers.swig:SwigReader",
         "ego4d": "oraq_data.readers.ego4d:Ego4dReader",
         "visor": "oraq_data.readers.visor:VisorReader",
         "100doh": "oraq_data.readers.doh:DohReader",
@@ -54,6 +58,8 @@ READ_BY = {
     **dict.fromkeys(("verbs", "person", "optional_object", "combinations"), "the hoi task"),
     **dict.fromkeys(("any_object", "rare", "zero_shot", "zero_shot_splits"), "the hoi task"),
     "ignored_verbs": "the pairs format",
+    "verb_attributes": "the cvat format",
+    "skip_empty": "the cvat or yolo format",
     "frames": "the ego4d format",
     "select": "the visor format",
     "contact_corrections": "the visor format",
@@ -106,10 +112,10 @@ class Source(Settings):
         except OraqError as error:
             raise ValueError(str(error)) from None
         is_reader = isinstance(reader, type) and issubclass(reader, Reader)
-        if not is_reader or getattr(reader, "task", None) not in ("hoi", "active"):
+        if not is_reader or getattr(reader, "task", None) not in ("hoi", "active", "any"):
             raise ValueError(
                 f"the {name} format of the package {READERS.package(name)} must be a subclass of "
-                "oraq_data.readers.Reader, whose `task` is hoi or active"
+                "oraq_data.readers.Reader, whose `task` is hoi or active, or any for both"
             )
         return name
 
@@ -171,6 +177,8 @@ class Card(Settings):
     how_to_download: str = ""  # said when the labels are missing
     task: Task
     splits: dict[str, Annotated[list[Source], BeforeValidator(_listed)]]
+    # A split's sources are rounds of labelling. All are read, and a picture keeps its last labels.
+    rounds: bool = False
     holdout: Holdout = Holdout()
     protocol: Protocol
     recipe: str
@@ -194,6 +202,11 @@ class Card(Settings):
     zero_shot_splits: dict[str, list[int]] = {}
     zero_shot: str | None = None
 
+    # Each object's name among the frozen detector's classes, or None if it has no such class.
+    detector_classes: dict[str, str | None] = {}
+
+    verb_attributes: list[str] = []  # CVAT: those that hold verbs; empty goes by their names
+    skip_empty: bool = False  # CVAT and YOLO: a picture without shapes has not been labelled yet
     frames: list[Literal["pre", "pnr", "post"]] = ["pre", "pnr", "post"]  # Ego4D
     select: Literal["touched", "all"] = "touched"  # VISOR
     contact_corrections: dict[str, dict[str, str]] = {}  # VISOR: by frame, what each hand touches
@@ -229,6 +242,8 @@ class Card(Settings):
         for verb, noun in self.interactions:
             if verb not in verbs or noun not in objects:
                 raise ValueError(f"combinations has {noun}: {verb}, which is not a listed class")
+        if objects and (unknown := self.detector_classes.keys() - objects):
+            raise ValueError(f"detector_classes has {min(unknown)!r}, which is not a listed object")
         if self.zero_shot and self.zero_shot not in self.zero_shot_splits:
             raise ValueError(f"zero_shot is one of {list(self.zero_shot_splits)}")
         numbers = self.rare + self.unseen_numbers
@@ -241,11 +256,13 @@ class Card(Settings):
         readers = {f"the {self.task} task"}
         for split, sources in self.splits.items():
             for source in sources:
-                if READERS.load(source.format).task != self.task:
+                if READERS.load(source.format).task not in (self.task, "any"):
                     raise ValueError(f"the {source.format} format is not for the {self.task} task")
                 if self.protocol == "vcoco" and split != "train" and source.format != "vcoco":
                     raise ValueError(f"the vcoco protocol needs {split} in the vcoco format")
                 readers.add(f"the {source.format} format")
+                if source.format in ("cvat", "yolo"):
+                    readers.add("the cvat or yolo format")
         for line, reader in READ_BY.items():
             if reader not in readers and getattr(self, line) != Card.model_fields[line].default:
                 raise ValueError(f"`{line}` would have no effect: only {reader} reads it")
@@ -334,6 +351,6 @@ def load_card(name: str, changes: Mapping[str, Any] | None = None) -> Card:
     if not path.is_file():
         raise OraqError(
             f"{name!r} is neither a card's file nor a built-in dataset ({', '.join(built_in())}). "
-            "Your own dataset needs a card: see docs/own-dataset.md."
+            "For your own labels, give --labels and --format, or a card: see docs/own-dataset.md."
         )
     return Card.checked(overlay(read_yaml(path), changes or {}), f"The card {name}")

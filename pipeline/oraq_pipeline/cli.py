@@ -30,7 +30,23 @@ def init(folder: Annotated[Path, typer.Argument(help="Where the workspace goes."
 @app.command()
 def add(
     name: Name,
-    root: Annotated[Path, typer.Argument(help="The folder of the download.")],
+    root: Annotated[Path, typer.Argument(help="The folder of the download or your pictures.")],
+    labels: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE",
+            help="Your labels, for which a card is written. Repeat it for several files: a "
+            "picture keeps the last one's labels.",
+        ),
+    ] = None,
+    label_format: Annotated[
+        Literal["label-studio", "cvat", "coco", "yolo", "pairs"] | None,
+        typer.Option("--format", help="The format of --labels."),
+    ] = None,
+    images: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where their pictures are. By default, anywhere in ROOT."),
+    ] = None,
     priors: Annotated[
         Literal["full", "doq", "light", "none"] | None,
         typer.Option(help="Which priors to build. The default is what the paper's recipe reads."),
@@ -52,9 +68,22 @@ def add(
     """Check a dataset's folder and enable it in params.yaml."""
     from oraq_data.settings import parse_assignments
     from oraq_pipeline.workspace import commands
+    from oraq_pipeline.workspace.exports import Exports
 
     card_changes = parse_assignments(changes or [])
-    lines = commands.add(name, root, priors, plug_ins or [], card, card_changes, skip_bad)
+    if labels and card:
+        raise OraqError("--labels writes a card, so it does not go with --card. Give one of them.")
+    if labels and label_format:
+        exports = Exports(labels, label_format, images)
+        lines = commands.add_labels(
+            name, root, exports, priors, plug_ins or [], card_changes, skip_bad
+        )
+    elif labels:
+        raise OraqError("--labels needs --format: label-studio, cvat, coco, yolo or pairs.")
+    elif label_format or images:
+        raise OraqError("--format and --images describe --labels. Give that too.")
+    else:
+        lines = commands.add(name, root, priors, plug_ins or [], card, card_changes, skip_bad)
     print(*lines, f"{name} is in params.yaml. Next: `dvc repro`.", sep="\n")
 
 

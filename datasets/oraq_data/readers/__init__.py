@@ -11,7 +11,7 @@ from pathlib import Path
 
 from oraq_data.card import READERS
 from oraq_data.errors import OraqError
-from oraq_data.readers import faults, holdout
+from oraq_data.readers import faults, holdout, rounds
 from oraq_data.readers.base import Reader
 from oraq_data.readers.layouts import locate
 from oraq_data.readers.problems import check_formats, check_problems
@@ -30,6 +30,27 @@ def read_records(files: SplitFiles) -> list[Record]:
     """
     if files.name in files.card.held_out:
         return _read_held_out(files)
+    if files.rounds:
+        parts = [replace(p, problems=list(p.problems), tally=Counter()) for p in files.rounds]
+        rounds.join(files, [rounds.Round(part, _read_source(part)) for part in parts])
+    else:
+        empty = _read_source(files)
+        files.records += empty
+        rounds.count_empty(files, len(empty))
+
+    # Files that each count their images from 1 give no id by which to know one.
+    ids = Counter(record.id for record in files.records)
+    for record in files.records:
+        if ids[record.id] > 1:
+            record.id = None
+    if files.name != "train":
+        return list(files.records)
+    unreadable = {p.image for p in files.problems if p.fatal and not p.readable}
+    return [record for record in files.records if record.name not in unreadable]
+
+
+def _read_source(files: SplitFiles) -> list[Record]:
+    """Set `files.records`, and return the pictures that only count as empty for want of labels."""
     reader = files.source.reader()
     is_plug_in = files.source.format not in READERS.built_in
     listed: dict[str, tuple[Record, Path]] = {}
@@ -45,27 +66,22 @@ def read_records(files: SplitFiles) -> list[Record]:
             with files.entry(record):
                 if is_plug_in:
                     labels = files.each(record.labels, partial(_checked_label, files))
-                    record.labels = into_pairs(labels) if reader.task == "hoi" else labels
+                    record.labels = into_pairs(labels) if files.card.task == "hoi" else labels
                 _check_interactions(files, record)
                 if first is not record:
                     files.fault("it is listed twice", faults.REPEATED)
                     first.labels += [label for label in record.labels if label not in first.labels]
     files.reading = None
     files.records = [record for record, _ in listed.values()]
-
-    # Files that each count their images from 1 give no id by which to know one.
-    ids = Counter(record.id for record in files.records)
-    for record in files.records:
-        if ids[record.id] > 1:
-            record.id = None
-    if files.name != "train":
-        return list(files.records)
-    unreadable = {p.image for p in files.problems if p.fatal and not p.readable}
-    return [record for record in files.records if record.name not in unreadable]
+    empty = {r.name: r for r in reader.empty_pictures(files) if r.name not in listed}
+    if files.card.skip_empty and empty:
+        files.tally["pictures without labels, left out since `skip_empty` is true"] += len(empty)
+        return []
+    return list(empty.values())
 
 
 def _read_held_out(files: SplitFiles) -> list[Record]:
-    train = replace(files, name="train", problems=[], left_out=[])
+    train = replace(files, name="train", problems=[], left_out=[], tally=Counter())
     read_records(train)
     everything, digests = train.records, holdout.read_digests(train)
     # Any picture that is missing may be one of this split's.

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from oraq_data.readers.split import SplitFiles
 from oraq_data.records import Record
@@ -12,7 +12,7 @@ from oraq_data.vocabulary import Task
 
 
 class Reader(ABC):
-    task: ClassVar[Task]
+    task: ClassVar[Task | Literal["any"]]
     version: ClassVar[int] = 1  # raise it when the same files give other records
     Config: ClassVar[type[Settings] | None] = None  # of a source's `options`, if it takes any
     needs_extra: ClassVar[bool] = False  # a second file, which a source names as `extra`
@@ -27,3 +27,7 @@ class Reader(ABC):
         Make a record with `files.record`, and a box with `files.box` or `files.sized_box`. An error
         inside `with files.entry(...)` is noted as a fault of that entry, and reading goes on.
         """
+
+    def empty_pictures(self, files: SplitFiles) -> Iterable[Record]:
+        """After `read`: pictures of which the format cannot tell whether anybody has seen them."""
+        return ()

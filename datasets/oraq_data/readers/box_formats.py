@@ -18,7 +18,9 @@ Array = NDArray[np.float64]
 def other_box_format(split: SplitFiles) -> str | None:
     """What the boxes of a user's split seem to be, if not what its format says."""
     labelled = [record for record in split.records if set(record.boxes) - {NOWHERE}]
-    if split.card.published or len(labelled) < 3:
+    # A labelling tool's own format has one meaning, and rounds are each checked as they are read.
+    is_certain = split.source.format in ("label-studio", "cvat", "yolo") or split.rounds
+    if split.card.published or is_certain or len(labelled) < 3:
         return None
     sample = labelled[:: math.ceil(len(labelled) / SAMPLE)]
     rows = []

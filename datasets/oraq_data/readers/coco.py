@@ -8,6 +8,7 @@ from typing import Any
 
 from oraq_data.card import Card
 from oraq_data.errors import OraqError
+from oraq_data.formats.coco import CONTRIBUTOR
 from oraq_data.readers.base import Reader
 from oraq_data.readers.faults import CLASSES, MALFORMED, Fault
 from oraq_data.readers.split import SplitFiles
@@ -16,11 +17,10 @@ from oraq_data.records import Label, Record
 from oraq_data.vocabulary import phrase
 
 
-class Categories:
+class FileCategories:
     """What a file's own list says that its category ids mean."""
 
-    def __init__(self, card: Card, path: Path, content: dict[str, Any]) -> None:
-        self.card = card
+    def __init__(self, path: Path, content: dict[str, Any]) -> None:
         self.names: dict[int | str, str | None] = {}
         try:
             for category in content.get("categories") or []:
@@ -38,15 +38,25 @@ class Categories:
         if self.names.setdefault(key, name) != name:
             raise ValueError(f"the id {key} is both {self.names[key]!r} and {name!r}")
 
+    def own_name(self, category_id: Any) -> str | None:
+        key = id_or_name(category_id, "category_id")
+        if key in self.names or isinstance(key, int):
+            return self.names.get(key)
+        return self.by_phrase.get(phrase(key), key)
+
+
+class Categories(FileCategories):
+    """The same, as a card has them."""
+
+    def __init__(self, card: Card, path: Path, content: dict[str, Any]) -> None:
+        super().__init__(path, content)
+        self.card = card
+
     def name(self, category_id: Any) -> str | None:
         """The class, in the card's spelling if the card lists classes."""
         if category_id is None:
             return None
-        key = id_or_name(category_id, "category_id")
-        if key in self.names or isinstance(key, int):
-            name = self.names.get(key)
-        else:
-            name = self.by_phrase.get(phrase(key), key)
+        key, name = id_or_name(category_id, "category_id"), self.own_name(category_id)
         if not self.card.objects:
             if self.names and key not in self.names and name is None:
                 raise ValueError(f"the file has no category with the id {key}")
@@ -67,17 +77,27 @@ def _image_id(value: Any) -> str:
     return str(whole_number(value, "an image's id"))
 
 
+def contributor(content: dict[str, Any]) -> Any:
+    info = content.get("info")
+    return info.get("contributor") if isinstance(info, dict) else None
+
+
 class CocoReader(Reader):
     task = "active"
 
     def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
         content = files.load(path, "images", "annotations")
         # It states the stored size, but its annotators see photographs as a browser displays them.
-        if (
-            isinstance(info := content.get("info"), dict)
-            and info.get("contributor") == "Label Studio"
-        ):
+        tool = contributor(content)
+        if tool in ("Label Studio", CONTRIBUTOR):
             files.tool_frame = "displayed"
+        if tool == CONTRIBUTOR and "relations" in content:
+            raise OraqError(
+                f"{path} holds pre-labels of interactions, and the coco format reads boxes alone. "
+                "Write them with `--format label-studio`, and add that tool's corrected export."
+            )
+        if tool == CONTRIBUTOR:
+            files.tally["pictures with a model's pre-labels, uncorrected"] += len(content["images"])
         label = partial(_label, files, Categories(files.card, path, content))
         boxes: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for number, annotation in enumerate(content["annotations"], start=1):
@@ -87,7 +107,7 @@ class CocoReader(Reader):
         listed = set()
         for number, image in enumerate(content["images"], start=1):
             with files.entry(f"image {number}"):
-                record = files.record(image["file_name"])
+                record = files.record(image["file_name"], renamed=tool == "Label Studio")
                 with files.entry(record):
                     record.size = stated_size(image)
                 if isinstance(video := image.get("video_id"), int | str):

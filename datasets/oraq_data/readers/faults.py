@@ -29,8 +29,8 @@ POSITIONS = (
 )
 NO_OBJECT = "For verbs without an object, the card needs `optional_object: true`."
 SWIG = (
-    "These are SWiG-HOI's keys. The pairs format wants `annotations` for box_annotations, "
-    "`hoi_annotation` for hoi_annotations, and `category_id` for action_id."
+    "These are SWiG-HOI's keys. Add that download as the dataset `swig`, or give your own card "
+    "`format: swig`."
 )
 REPEATED = "Each image must have one record, which holds all of its labels."
 FORMAT = "The file does not seem to be in this format. docs/own-dataset.md shows what is expected."

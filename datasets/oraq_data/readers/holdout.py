@@ -37,7 +37,7 @@ def take_out(train: SplitFiles, digests: Digests) -> list[SplitFiles]:
     splits = []
     for name, role in card.held_out.items():
         share = getattr(card.holdout, role)
-        distances = {n: place if role == "test" else 1 - place for n, place in places.items()}
+        distances = _distances(places, role)
         taken = {image for image, distance in distances.items() if distance < share}
         records = [replace(record) for record in train.records if record.name in taken]
         # A zero-shot split's unseen interactions must not choose a setting either.
@@ -58,6 +58,28 @@ def take_out(train: SplitFiles, digests: Digests) -> list[SplitFiles]:
             + (_too_few(train.card, [r for s in splits for r in s.records]) or "Hold out less.")
         )
     return splits
+
+
+def filling_shares(train: SplitFiles, digests: Digests) -> dict[str, float]:
+    """Larger shares for the splits that would be empty, if those leave something to train on."""
+    labelled = {record.name for record in train.records if record.labels}
+    places = {name: place for name, place in _places(train, digests).items() if name in labelled}
+    own = {role: getattr(train.card.holdout, role) for role in train.card.held_out.values()}
+    shares = {
+        role: max(share, _share_that_takes(min(_distances(places, role).values(), default=1)))
+        for role, share in own.items()
+    }
+    if not any(shares.get("test", 0) <= p <= 1 - shares.get("val", 0) for p in places.values()):
+        return {}
+    return {role: share for role, share in shares.items() if share != own[role]}
+
+
+def _distances(places: Mapping[str, float], role: str) -> dict[str, float]:
+    return {name: place if role == "test" else 1 - place for name, place in places.items()}
+
+
+def _share_that_takes(distance: float) -> float:
+    return (math.floor(100 * distance) + 1) / 100
 
 
 def read_digests(train: SplitFiles) -> Digests:
@@ -96,7 +118,7 @@ def _nothing_held_out(train: SplitFiles, role: str, distances: Mapping[str, floa
     card = train.card
     labelled = [r for r in train.records if r.labels and r.name in distances]
     nearest = min((distances[record.name] for record in labelled), default=1)
-    needed = (math.floor(100 * nearest) + 1) / 100
+    needed = _share_that_takes(nearest)
     other = card.holdout.val if role == "test" else card.holdout.test
     advice = _too_few(card, labelled)
     if not advice:

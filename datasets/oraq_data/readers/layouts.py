@@ -26,6 +26,11 @@ def locate(card: Card, root: Path, split: str, *, with_images: bool = True) -> S
         extra, _ = _label_files(card, root, source, source.extra)
         if not labels or (source.extra and not extra):
             missing += source.extra if labels else source.labels
+            if card.rounds:
+                raise OraqError(
+                    f"{root} lacks {', '.join(missing)}, a round of the {split} labels. Put it "
+                    "back, or take it out of the card."
+                )
             continue
         if len(extra) > 1:
             raise OraqError(f"`extra` matches both {extra[0]} and {extra[1]}. Name one of them.")
@@ -46,17 +51,30 @@ def locate(card: Card, root: Path, split: str, *, with_images: bool = True) -> S
             f"{root} lacks the {split} labels: none of {', '.join(missing)} is there. "
             + f"{advice} {card.how_to_download}".strip()
         )
-    if len(found) > 1:
+    if len(found) > 1 and not card.rounds:
         raise OraqError(
             f"The card has two layouts for {split}, and {root} holds both: {found[0].labels[0]} "
             f"and {found[1].labels[0]}. Keep one. To read several files, list them under `labels`."
         )
-    if with_images and not found[0].folders.all:
-        raise OraqError(
-            f"{root} has no folder {' or '.join(found[0].source.images)} with the {split} images. "
-            "Put them there, or link to them."
-        )
-    return found[0]
+    for files in found:
+        if with_images and not files.folders.all:
+            raise OraqError(
+                f"{root} has no folder {' or '.join(files.source.images)} with the {split} images. "
+                "Put them there, or link to them."
+            )
+    return _joined(found) if len(found) > 1 else found[0]
+
+
+def _joined(rounds: list[SplitFiles]) -> SplitFiles:
+    by_pattern = [folders for part in rounds for folders in part.folders.by_pattern]
+    return replace(
+        rounds[-1],
+        labels=[path for part in rounds for path in part.labels],
+        extra=[path for part in rounds for path in part.extra],
+        folders=ImageFolders(rounds[-1].root, by_pattern),
+        problems=[],
+        rounds=rounds,
+    )
 
 
 def _label_files(

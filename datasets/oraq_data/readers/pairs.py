@@ -24,7 +24,7 @@ class PairsReader(Reader):
                 with files.entry(record):
                     if "box_annotations" in entry and "annotations" not in entry:
                         raise Fault("'annotations' is missing", SWIG)
-                    relation = partial(_relation, files, record, entry["annotations"])
+                    relation = partial(read_relation, files, record, entry["annotations"])
                     with files.entry(record):
                         record.size = stated_size(entry)
                     record.labels = into_pairs(files.each(entry["hoi_annotation"], relation))
@@ -44,7 +44,7 @@ def _bystanders(files: SplitFiles, record: Record, boxes: Sequence[Any]) -> tupl
     return tuple(box for box in people if box not in acting and box != NOWHERE)
 
 
-def _relation(
+def read_relation(
     files: SplitFiles, record: Record, boxes: Sequence[Any], relation: dict[str, Any]
 ) -> Label | None:
     card = files.card

@@ -12,8 +12,11 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 from oraq_data.files import is_hidden, leads_outside, walk
 from oraq_data.pictures.containers import existing_file
+from oraq_data.pictures.images import PICTURE_SUFFIXES
 
 ADDRESS = re.compile(r"^\w\w+://|\?[\w-]+=")  # a URL, or a path with a query
+# Label Studio puts this before the name of a file that is uploaded, or that it exports.
+PREFIX = re.compile(r"^[0-9a-f]{8}(-|__)")
 
 
 def matches(root: Path, pattern: str) -> list[Path]:
@@ -83,6 +86,35 @@ class ImageFolders:
                 return list(found)
         return []
 
+    @cached_property
+    def pictures(self) -> list[tuple[Path, str]]:
+        """Each picture below the folders, once: a folder, and its name there."""
+        found: dict[tuple[str, str], tuple[Path, str]] = {}
+        for folder in self.all:
+            for parent, names in walk(folder):
+                real, below = os.path.realpath(parent), PurePosixPath(parent).relative_to(folder)
+                for name in names:
+                    if name[name.rfind(".") :].lower() in PICTURE_SUFFIXES:
+                        found.setdefault((real, name), (folder, str(below / name)))
+        return list(found.values())
+
+    @cached_property
+    def _by_tool_name(self) -> dict[str, list[tuple[Path, str]]]:
+        places = defaultdict(list)
+        for folder, name in self.pictures:
+            path = PurePosixPath(name)
+            for key in {path.name, path.stem, _as_uploaded(path.name), _as_uploaded(path.stem)}:
+                places[unicodedata.normalize("NFC", key)].append((folder, name))
+        return places
+
+    def originals(self, given: str) -> list[tuple[Path, str]]:
+        """The pictures that a tool may have renamed to `given`, in any folder below the folders.
+
+        Label Studio adds a prefix, and drops odd characters. CVAT and YOLO leave the ending out.
+        """
+        name = unicodedata.normalize("NFC", PurePosixPath(unquote(given)).name)
+        return self._by_tool_name.get(name) or self._by_tool_name.get(PREFIX.sub("", name), [])
+
     def find(self, given: str) -> tuple[str, list[Path]]:
         """What to call the picture that labels name `given`, and the folders that hold it.
 
@@ -98,7 +130,7 @@ class ImageFolders:
             # Its folder is here, so it is missing: a picture of that name elsewhere is another.
             if any(_plain(name.partition("/")[0]) in holders for holders in self._entries):
                 return given, []
-        tails = list(_tails(given))
+        tails = list(tails_of(given))
         for tail in tails:
             if folders := self.holding(tail):
                 return tail, folders
@@ -107,12 +139,21 @@ class ImageFolders:
         return tails[-1] if is_foreign else given, []
 
 
+def is_upload(given: str) -> bool:
+    return bool(re.search(r"(^|/)upload/\d+/[0-9a-f]{8}-[^/]+$", given))
+
+
+def _as_uploaded(name: str) -> str:
+    """As Django, on which Label Studio is built, stores it."""
+    return re.sub(r"[^-\w.]", "", unicodedata.normalize("NFC", name).strip().replace(" ", "_"))
+
+
 def _plain(name: str) -> str:
     # Some file systems ignore case, and some store accents apart from their letters.
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _tails(given: str) -> Iterator[str]:
+def tails_of(given: str) -> Iterator[str]:
     """The longest first. None leads outside a folder, or holds an address's signature."""
     if ADDRESS.search(given):
         address = urlsplit(given)

@@ -1,6 +1,7 @@
 """What every reader is given: a split's files, and the checks that all formats share."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,8 +11,10 @@ from typing import Any, TypeVar
 from oraq_data.card import BoxFrame, Card, Source
 from oraq_data.errors import OraqError
 from oraq_data.files import leads_outside, read_json
+from oraq_data.pictures.containers import find_file
+from oraq_data.pictures.images import read_header
 from oraq_data.readers.faults import FORMAT, MALFORMED, NORMALISED, WIDTHS, Fault
-from oraq_data.readers.patterns import ImageFolders
+from oraq_data.readers.patterns import ImageFolders, is_upload
 from oraq_data.readers.values import text, within_limit
 from oraq_data.records import NOWHERE, Box, Problem, Record
 
@@ -34,6 +37,8 @@ class SplitFiles:
     left_out: list[Record] = field(default_factory=list)
     tool_frame: BoxFrame | None = None  # where the labels name the tool that made them
     reading: Path | None = None  # the label file, while it is read
+    rounds: list["SplitFiles"] = field(default_factory=list)  # its parts, if it has several
+    tally: Counter[str] = field(default_factory=Counter)  # what is worth telling, but no problem
     _entry: Record | str = ""
 
     @property
@@ -49,6 +54,8 @@ class SplitFiles:
 
     @property
     def _label_files(self) -> str:
+        if self.rounds:
+            return " and ".join(part._label_files for part in self.rounds)
         first = self.labels[0]
         if len(self.labels) == 1:
             return f"{first.name} ({self.source.format})"
@@ -110,15 +117,32 @@ class SplitFiles:
         """Note something that was repaired or left out, and needs no decision."""
         self.problems.append(Problem(record.name, kind, detail, likely=likely))
 
-    def record(self, file_name: Any) -> Record:
-        """A record, still without labels, of the picture that the labels call `file_name`."""
-        name, folders = self.folders.find(text(file_name, "its file name"))
-        record = Record(name, self.path(name, *folders[:1]))
-        if len(folders) > 1:
-            detail = f"both {folders[0]} and {folders[1]} have a picture of this name"
+    def record(self, file_name: Any, *, renamed: bool = False) -> Record:
+        """A record, still without labels, of the picture that the labels call `file_name`.
+
+        With `renamed`, the tool may have changed the name, as `ImageFolders.originals` describes.
+        """
+        given = text(file_name, "its file name")
+        name, folders = self.folders.find(given)
+        places = [(folder, name) for folder in folders]
+        if not places and (renamed or is_upload(given)):
+            places = self.folders.originals(name)
+        if not places:
+            return Record(name, self.path(name))
+        folder, name = places[0]
+        if len(places) > 1:
+            one, other = ((its_folder / its_name).parent for its_folder, its_name in places[:2])
+            detail = f"both {one} and {other} have a picture of this name"
             likely = "Narrow the card's `images`, or put each picture's folder into its name."
             self.problems.append(Problem(name, "bad label", detail, True, True, likely))
-        return record
+        return Record(name, self.path(name, folder))
+
+    def displayed_size(self, record: Record) -> tuple[int, int] | None:
+        """For formats whose boxes are shares of a picture. Ingest names one that is unreadable."""
+        try:
+            return read_header(find_file(self.root, record.path)).displayed_size
+        except OraqError:
+            return None
 
     def path(self, name: str, folder: Path | None = None) -> str:
         """Where the file `name` of an image folder lies, below the root."""

@@ -145,9 +145,13 @@ class Ingest(Stage):
 
 def _card_fingerprint(card: Card) -> str:
     # How a dataset is trained is the manifest's concern, and must not rewrite its images.
-    lines = card.model_dump(exclude={"title", "recipe", "priors", "settings", "how_to_download"})
+    for_training = {"recipe", "priors", "settings", "detector_classes"}
+    lines = card.model_dump(exclude={"title", "how_to_download", *for_training})
     if not card.held_out:
         del lines["holdout"]
+    for line in ("rounds", "verb_attributes", "skip_empty"):
+        if not lines[line]:
+            del lines[line]
     for split, sources in card.splits.items():
         for source, its_lines in zip(sources, lines["splits"][split], strict=True):
             # Only what is there counts, so that a card without options keeps its fingerprint.

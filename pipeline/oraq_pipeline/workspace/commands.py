@@ -9,13 +9,14 @@ from typing import Any
 from oraq_data.card import PriorsPreset, built_in, load_card
 from oraq_data.errors import OraqError
 from oraq_data.files import read_text, write_file
-from oraq_data.readers import check_problems, read_records
+from oraq_data.readers import SplitFiles, check_problems, read_records
 from oraq_data.secrets import redact
 from oraq_data.settings import Settings, read_yaml
 from oraq_pipeline.build import PARAMS, Build, read_params
 from oraq_pipeline.params import NAME_PATTERN, Params, preset
 from oraq_pipeline.stages import load_plug_in, plug_ins, survey
-from oraq_pipeline.workspace import dvc_file
+from oraq_pipeline.workspace import dvc_file, own_card
+from oraq_pipeline.workspace.exports import Exports
 from oraq_pipeline.workspace.yaml_edit import edited, values_of
 
 TEMPLATES = Path(__file__).parents[1] / "templates"
@@ -73,6 +74,49 @@ def _save(path: Path, text: str) -> None:
         path.chmod(mode)
 
 
+def add_labels(
+    name: str,
+    root: Path,
+    exports: Exports,
+    priors: PriorsPreset | None,
+    plug_in_priors: list[str],
+    changes: dict[str, Any],
+    skip_bad: bool,
+) -> list[str]:
+    """As `add`, with a card that is written from the labels. `changes` go into that card."""
+    _check_name(name)
+    path = own_card.card_path(name)
+    if known := read_params().datasets.get(name):
+        if Path(known["ingest"].card) != path:
+            raise OraqError(
+                f"{name} has the card {known['ingest'].card}, which Oraq did not write. List the "
+                "labels in that card, or add them under another name."
+            )
+        changes = known["ingest"].set | changes
+        skip_bad |= known["ingest"].skip_bad
+    folder = Path(os.path.abspath(root.expanduser()))  # noqa: PTH100 (a link keeps its name)
+    text, report = own_card.draft(path, folder, exports, changes, skip_bad)
+    earlier = read_text(path) if path.exists() else None
+    _save(path, text)
+    try:
+        needs = add(name, root, priors, plug_in_priors, str(path), {}, skip_bad, is_drafted=True)
+    except BaseException:
+        if earlier is None:
+            path.unlink()
+        else:
+            _save(path, earlier)
+        raise
+    return redact(report) + needs
+
+
+def _check_name(name: str) -> None:
+    if not re.fullmatch(NAME_PATTERN, name) or len(name) > MAX_NAME or name == "cache":
+        raise OraqError(
+            f"{name!r} cannot name a dataset: use up to {MAX_NAME} letters, digits, - and _, "
+            "and not `cache`."
+        )
+
+
 def add(
     name: str,
     root: Path,
@@ -81,13 +125,14 @@ def add(
     card: str | None,
     changes: dict[str, Any],
     skip_bad: bool,
+    *,
+    is_drafted: bool = False,
 ) -> list[str]:
-    """Check the folder, enable it in params.yaml, and return what there is to say about it."""
-    if not re.fullmatch(NAME_PATTERN, name) or len(name) > MAX_NAME or name == "cache":
-        raise OraqError(
-            f"{name!r} cannot name a dataset: use up to {MAX_NAME} letters, digits, - and _, "
-            "and not `cache`."
-        )
+    """Check the folder, enable it in params.yaml, and return what there is to say about it.
+
+    A card that `is_drafted` holds the earlier changes, and its labels have been checked.
+    """
+    _check_name(name)
     known = read_params().datasets.get(name)
     if not known and re.fullmatch(r"\d[\d_]*[eE]-?\d[\d_]*", name):
         raise OraqError(
@@ -98,7 +143,7 @@ def add(
     document = values_of(text)
     if known:
         card = card or known["ingest"].card
-        changes = known["ingest"].set | changes
+        changes = changes if is_drafted else known["ingest"].set | changes
         skip_bad |= known["ingest"].skip_bad
     card = card or name
     ingest: dict[str, Any] = {
@@ -128,7 +173,9 @@ def add(
     stages = None
     if plug_ins(section):
         stages = dvc_file.updated(dvc_file.DVC_FILE, build.params.datasets)
-    report = _check_folder(build) + [f"The build needs {need}." for need in _needs(build)]
+    splits = survey.find_splits(build)
+    report = [] if is_drafted else _check_labels(build, splits)
+    report += [f"The build needs {need}." for need in _needs(build)]
     _save(PARAMS, edited(text, document))
     if stages:
         _save(dvc_file.DVC_FILE, stages)
@@ -149,8 +196,7 @@ def _portable(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def _check_folder(build: Build) -> list[str]:
-    splits = survey.find_splits(build)
+def _check_labels(build: Build, splits: list[SplitFiles]) -> list[str]:
     lines = [f"{s.name}: {len(read_records(s)):,} images in {s.description}" for s in splits]
     check_problems(splits, build.settings["ingest"].skip_bad, "add --skip-bad")
     for name, role in build.card.held_out.items():

@@ -1,0 +1,151 @@
+"""YOLO's text files, one a picture, beside a file of class names. Every box is an active object."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+from unicodedata import normalize
+
+from oraq_data.errors import OraqError
+from oraq_data.files import read_text
+from oraq_data.readers import shapes
+from oraq_data.readers.base import Reader
+from oraq_data.readers.faults import FORMAT, Fault
+from oraq_data.readers.patterns import ImageFolders
+from oraq_data.readers.shapes import Shape
+from oraq_data.readers.split import SplitFiles
+from oraq_data.readers.values import whole_number
+from oraq_data.records import Record
+from oraq_data.settings import Settings, read_yaml
+
+# Text files that exports keep among the labels.
+OTHER_FILES = {"classes", "labels", "readme", "license", "train", "val", "valid", "test", "notes"}
+DECIMALS = 2  # of a pixel, which is what the usual six decimals of a side hold
+PIXELS = "The boxes seem to be in pixels or percent, but YOLO's are shares of a side, from 0 to 1."
+
+
+class Names(NamedTuple):
+    by_id: dict[int, str]
+    has_key_points: bool = False
+
+
+def read_names(path: Path) -> Names:
+    """From Ultralytics' data.yaml, or a file with one name a line."""
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        lines = [line.strip() for line in read_text(path).rstrip().splitlines()]
+        if not lines or not all(lines):
+            raise OraqError(
+                f"{path} has an empty line, so its classes' numbers are unclear. Write one name "
+                "on each line, from class 0."
+            )
+        return Names(dict(enumerate(lines)))
+    content = read_yaml(path)
+    names = content.get("names")
+    if isinstance(names, list):
+        names = dict(enumerate(names))
+    try:
+        if not isinstance(names, dict) or not names:
+            raise ValueError("there are none")
+        by_id = {whole_number(key, "an id"): str(name).strip() for key, name in names.items()}
+    except ValueError as error:
+        raise OraqError(f"{path} needs `names`, a list of the classes: {error}.") from None
+    return Names(by_id, "kpt_shape" in content)
+
+
+def _shape(names: Names, size: tuple[int, int], line: str) -> Shape:
+    first, *rest = line.split()
+    try:
+        class_id, numbers = whole_number(first, "its class"), [float(word) for word in rest]
+    except ValueError:
+        raise Fault(f"the line {line!r} is not numbers between spaces", FORMAT) from None
+    if names.has_key_points:
+        numbers = numbers[:4]
+    if len(numbers) == 5:
+        raise Fault(
+            f"the line {line!r} has a sixth number",
+            "These seem to be a model's predictions with their scores, and not labels.",
+        )
+    if len(numbers) < 4 or len(numbers) % 2:
+        raise Fault(f"the line {line!r} is neither a box nor a polygon", FORMAT)
+    if max(numbers) > 1.5:
+        raise Fault(f"the line {line!r} has a number far above 1", PIXELS)
+    if class_id not in names.by_id:
+        raise Fault(f"no class has the id {class_id}", "The file of names is not these labels'.")
+    width, height = size
+    if len(numbers) == 4:
+        x, y, across, down = numbers
+        box = x - across / 2, y - down / 2, x + across / 2, y + down / 2
+        x1, y1, x2, y2 = box[0] * width, box[1] * height, box[2] * width, box[3] * height
+    else:
+        points = zip(numbers[::2], numbers[1::2], strict=True)
+        x1, y1, x2, y2 = shapes.enclosing((x * width, y * height) for x, y in points)
+    x1, y1, x2, y2 = (round(value, DECIMALS) for value in (x1, y1, x2, y2))
+    return Shape(names.by_id[class_id], (x1, y1, x2, y2))
+
+
+class Pictures:
+    """The pictures that a text file may label, each as an image folder and its name there."""
+
+    def __init__(self, folders: ImageFolders) -> None:
+        self._folders = folders
+        self._by_stem: dict[tuple[str, str], list[tuple[Path, str]]] = defaultdict(list)
+        for folder, name in folders.pictures:
+            self._by_stem[_key((folder / name).parent, name)].append((folder, name))
+
+    def of(self, text: Path) -> list[tuple[Path, str]]:
+        # Ultralytics' rule: the last `labels` of the path stands for `images`.
+        head, found, tail = f"{text.parent}/".rpartition("/labels/")
+        usual = Path(head, "images", tail) if found else text.parent
+        return (
+            self._by_stem.get(_key(usual, text.name))
+            or self._by_stem.get(_key(text.parent, text.name))
+            or self._folders.originals(text.stem)
+        )
+
+
+class YoloReader(Reader):
+    task = "active"
+    needs_extra = True
+
+    def __init__(self, config: Settings | None) -> None:
+        super().__init__(config)
+        self._shared: tuple[Names, Pictures] | None = None  # by all the text files
+        self._labelled_folders: set[Path] = set()
+
+    def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
+        self._shared = self._shared or (read_names(files.extra[0]), Pictures(files.folders))
+        names, pictures = self._shared
+        places = pictures.of(path)
+        is_other = path.name.lower().partition(".")[0] in OTHER_FILES or path in files.extra
+        if is_other and not places:
+            return
+        with files.entry(path.name):
+            if not places:
+                likely = "The pictures are not where they were looked for. Name their folder."
+                raise Fault(f"there is no picture called {path.stem}", likely)
+            if len(places) > 1:
+                one, other = (folder / name for folder, name in places[:2])
+                raise Fault(f"both {one} and {other} could be its picture", "Keep one of each.")
+            folder, name = places[0]
+            self._labelled_folders.add((folder / name).parent)
+            record = Record(name, files.path(name, folder), box_frame="displayed")
+            with files.entry(record):
+                lines = [line for line in read_text(path).splitlines() if line.strip()]
+                record.size = files.displayed_size(record)
+                if not record.size:
+                    raise ValueError("its picture cannot be read, and its boxes are shares of it")
+                found = files.each(lines, partial(_shape, names, record.size))
+                record.labels = shapes.active_objects(files, found)
+            yield record
+
+    def empty_pictures(self, files: SplitFiles) -> Iterator[Record]:
+        """YOLO takes a picture without a text file for background."""
+        for folder, name in files.folders.pictures:
+            if (folder / name).parent in self._labelled_folders:
+                yield Record(name, files.path(name, folder), box_frame="displayed")
+
+
+def _key(folder: Path, name: str) -> tuple[str, str]:
+    return os.path.normpath(folder), normalize("NFC", PurePosixPath(name).stem)
