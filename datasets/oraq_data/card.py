@@ -28,7 +28,7 @@ CARDS = Path(__file__).with_name("cards")
 
 Protocol = Literal["hico", "vcoco", "hoia", "coco"]
 BoxFrame = Literal["displayed", "stored"]
-PriorsPreset = Literal["full", "doq", "light", "none"]
+PriorsPreset = Literal["full", "doq", "light", "fast", "none"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 VAL_NAMES = ("val", "valid", "validation")
@@ -59,7 +59,7 @@ READ_BY = {
     **dict.fromkeys(("any_object", "rare", "zero_shot", "zero_shot_splits"), "the hoi task"),
     "ignored_verbs": "the pairs format",
     "verb_attributes": "the cvat format",
-    "skip_empty": "the cvat or yolo format",
+    "skip_empty": "the cvat, coco or yolo format",
     "frames": "the ego4d format",
     "select": "the visor format",
     "contact_corrections": "the visor format",
@@ -206,7 +206,7 @@ class Card(Settings):
     detector_classes: dict[str, str | None] = {}
 
     verb_attributes: list[str] = []  # CVAT: those that hold verbs; empty goes by their names
-    skip_empty: bool = False  # CVAT and YOLO: a picture without shapes has not been labelled yet
+    skip_empty: bool = False  # where a format cannot tell, a picture without boxes is unlabelled
     frames: list[Literal["pre", "pnr", "post"]] = ["pre", "pnr", "post"]  # Ego4D
     select: Literal["touched", "all"] = "touched"  # VISOR
     contact_corrections: dict[str, dict[str, str]] = {}  # VISOR: by frame, what each hand touches
@@ -261,8 +261,8 @@ class Card(Settings):
                 if self.protocol == "vcoco" and split != "train" and source.format != "vcoco":
                     raise ValueError(f"the vcoco protocol needs {split} in the vcoco format")
                 readers.add(f"the {source.format} format")
-                if source.format in ("cvat", "yolo"):
-                    readers.add("the cvat or yolo format")
+                if source.format in ("cvat", "coco", "yolo"):
+                    readers.add("the cvat, coco or yolo format")
         for line, reader in READ_BY.items():
             if reader not in readers and getattr(self, line) != Card.model_fields[line].default:
                 raise ValueError(f"`{line}` would have no effect: only {reader} reads it")

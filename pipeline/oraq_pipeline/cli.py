@@ -48,8 +48,11 @@ def add(
         typer.Option(metavar="DIR", help="Where their pictures are. By default, anywhere in ROOT."),
     ] = None,
     priors: Annotated[
-        Literal["full", "doq", "light", "none"] | None,
-        typer.Option(help="Which priors to build. The default is what the paper's recipe reads."),
+        Literal["full", "doq", "light", "fast", "none"] | None,
+        typer.Option(
+            help="Which priors to build; `fast` is only the features that its recipe reads. The "
+            "default is the card's."
+        ),
     ] = None,
     plug_ins: Annotated[
         list[str] | None,

@@ -19,6 +19,8 @@ class Reader(ABC):
 
     def __init__(self, config: Settings | None) -> None:
         self.config: Any = config
+        # In place of being yielded: pictures without labels, which nobody may have looked at.
+        self.unsure: list[Record] = []
 
     @abstractmethod
     def read(self, files: SplitFiles, path: Path) -> Iterable[Record]:
@@ -29,5 +31,5 @@ class Reader(ABC):
         """
 
     def empty_pictures(self, files: SplitFiles) -> Iterable[Record]:
-        """After `read`: pictures of which the format cannot tell whether anybody has seen them."""
-        return ()
+        """After `read`: those `unsure` pictures, and any that no label file lists."""
+        return self.unsure

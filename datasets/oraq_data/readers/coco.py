@@ -104,6 +104,8 @@ class CocoReader(Reader):
             with files.entry(f"annotation {number}"):
                 boxes[_image_id(annotation["image_id"])].append(annotation)
 
+        # Label Studio also lists the tasks that nobody has submitted.
+        lists_unlabelled = tool == "Label Studio" and (files.card.rounds or files.card.skip_empty)
         listed = set()
         for number, image in enumerate(content["images"], start=1):
             with files.entry(f"image {number}"):
@@ -118,7 +120,10 @@ class CocoReader(Reader):
                         raise ValueError(f"another image has its id, {image_id}")
                     listed.add(image_id)
                     record.id, record.labels = image_id, files.each(boxes.get(image_id), label)
-                yield record
+                if lists_unlabelled and record.id is not None and record.id not in boxes:
+                    self.unsure.append(record)
+                else:
+                    yield record
         # A split is often made by shortening the list of images alone, which spoils no record.
         likely = "" if listed & boxes.keys() else "No annotation's image_id is the id of an image."
         for image_id in sorted(boxes.keys() - listed):

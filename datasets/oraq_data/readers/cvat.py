@@ -17,7 +17,6 @@ from oraq_data.readers.split import SplitFiles
 from oraq_data.readers.values import stated_size, text, whole_number, within_limit
 from oraq_data.readers.xml_files import read_xml
 from oraq_data.records import Box, Record
-from oraq_data.settings import Settings
 from oraq_data.vocabulary import phrase
 
 OUTLINES = ("box", "polygon", "ellipse", "mask")
@@ -161,10 +160,6 @@ def _links(group: list[Drawn], person: str) -> list[Link]:
 class CvatReader(Reader):
     task = "any"
 
-    def __init__(self, config: Settings | None) -> None:
-        super().__init__(config)
-        self._empty: list[Record] = []
-
     def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
         export = Export(path, files.card.verb_attributes)
         for number, image in enumerate(export.images, start=1):
@@ -183,7 +178,7 @@ class CvatReader(Reader):
                 if len(image):
                     yield record
                 else:
-                    self._empty.append(record)
+                    self.unsure.append(record)
 
     def _label(self, files: SplitFiles, record: Record, drawn: list[Drawn]) -> None:
         if files.card.task == "active":
@@ -195,6 +190,3 @@ class CvatReader(Reader):
         by_group = files.each(groups_of(drawn), lambda group: _links(group, files.card.person))
         links = [link for its_links in by_group for link in its_links]
         record.labels = shapes.interactions(files, [each.shape for each in drawn], links)
-
-    def empty_pictures(self, files: SplitFiles) -> list[Record]:
-        return self._empty

@@ -131,8 +131,10 @@ class YoloReader(Reader):
             folder, name = places[0]
             self._labelled_folders.add((folder / name).parent)
             record = Record(name, files.path(name, folder), box_frame="displayed")
+            lines = [line for line in read_text(path).splitlines() if line.strip()]
+            if not lines and _is_from_a_tool(files.extra[0]):
+                return  # it is among the empty pictures
             with files.entry(record):
-                lines = [line for line in read_text(path).splitlines() if line.strip()]
                 record.size = files.displayed_size(record)
                 if not record.size:
                     raise ValueError("its picture cannot be read, and its boxes are shares of it")
@@ -145,6 +147,11 @@ class YoloReader(Reader):
         for folder, name in files.folders.pictures:
             if (folder / name).parent in self._labelled_folders:
                 yield Record(name, files.path(name, folder), box_frame="displayed")
+
+
+def _is_from_a_tool(names: Path) -> bool:
+    """CVAT and Label Studio write an empty file for a picture that nobody has opened, too."""
+    return names.name == "obj.names" or names.with_name("notes.json").exists()
 
 
 def _key(folder: Path, name: str) -> tuple[str, str]:

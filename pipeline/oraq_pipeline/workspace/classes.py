@@ -1,5 +1,6 @@
 """A new card's task and classes, from what its label files hold."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -86,6 +87,8 @@ def extended(
     known, next_id = set(map(phrase, classes.values())), max(classes, default=0) + 1
     names = sorted((each for each in found if isinstance(each, str)), key=lambda n: (phrase(n), n))
     for name in [first, *names] if first else names:
+        if any(unicodedata.category(character) == "Cc" for character in name):
+            raise OraqError(f"The {kind} {name!r} holds a control character. Rename it.")
         if phrase(name) not in known:
             known.add(phrase(name))
             classes[next_id] = name
