@@ -97,3 +97,15 @@ stages:
       outs:
         - data/${key}/priors.tar
         - manifests/${key}.json: {persist: true}
+
+  cached_features:
+    foreach: ${datasets}
+    do:
+      cmd: oraq-pipeline run cached_features ${key}
+      deps:
+        - data/${key}/survey/cached_features.json
+        - data/${key}/vocabulary.json
+        - data/${key}/priors.tar
+        - data/${key}/tables/index.parquet
+      outs:
+        - data/${key}/features: {persist: true}

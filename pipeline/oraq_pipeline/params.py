@@ -25,6 +25,8 @@ def _checked_sections(sections: dict[str, Any]) -> dict[str, Any]:
             fields[name] = config, ...
     # A plug-in's name alone enables it, with its defaults.
     defaults: dict[str, Any] = {name: {} for name in plug_ins(sections) if sections[name] is None}
+    if sections.get("cached_features") is None:
+        defaults["cached_features"] = {}
     dataset = create_model("Dataset", __base__=Settings, **fields)
     return dict(dataset.model_validate(sections | defaults))
 
@@ -54,4 +56,6 @@ class Params(Settings):
 
 def preset(name: PriorsPreset) -> dict[str, dict[str, Any]]:
     """What `--priors` writes into params.yaml: the lines that users most often change."""
-    return {prior: dict(PRIORS.load(prior).presets[name]) for prior in PRIORS.built_in}
+    priors = "none" if name == "fast" else name  # that recipe reads only the features
+    sections = {prior: dict(PRIORS.load(prior).presets[priors]) for prior in PRIORS.built_in}
+    return sections | {"cached_features": {"source": "none" if name == "none" else "auto"}}

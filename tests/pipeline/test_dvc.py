@@ -93,7 +93,7 @@ def first_build(tmp_path_factory):
                 }
             }
         )
-        assert len(repro()) == 8
+        assert len(repro()) == 9
         return folder, outputs()
 
 
@@ -106,7 +106,7 @@ def built(first_build, monkeypatch):
 def test_a_second_repro_does_nothing_and_a_new_k_little(built):
     assert repro() == []
     edit_params({"datasets.small.neighbors.k": 4})
-    assert repro() == ["manifest", "neighbors"]
+    assert repro() == ["cached_features", "manifest", "neighbors"]
     assert len(Build.open("small").read("neighbors")) == 70 * 4
     edit_params({"datasets.small.neighbors.k": 15})
     repro()

@@ -157,7 +157,7 @@ def test_a_setting_or_a_version_reruns_the_prior_alone(lab, monkeypatch):
 def test_dvc_builds_a_prior_on_dask_for_the_datasets_that_enable_it():
     def repro():
         ran = re.findall(r"Running stage '(\w+@\w+)", run("dvc", "repro"))
-        return [stage for stage in ran if not stage.startswith("survey")]
+        return [stage for stage in ran if not stage.startswith(("survey", "cached_features"))]
 
     oraq_pipeline("init", ".")
     add("small")

@@ -31,6 +31,7 @@ _BEFORE_PRIORS = {
 _AFTER_PRIORS = {
     "shards": "oraq_pipeline.stages.shards:Shards",
     "manifest": "oraq_pipeline.stages.manifest:ManifestStage",
+    "cached_features": "oraq_pipeline.stages.cached_features:CachedFeatures",
 }
 BUILT_IN = _BEFORE_PRIORS | PRIORS.built_in | _AFTER_PRIORS
 

@@ -32,6 +32,8 @@ class ManifestStage(Stage):
         inputs = build.card.model_dump(include=CARD_LINES)
         if build.card.val_split:
             inputs["val_split"] = build.card.val_split
+        if build.card.detector_classes:
+            inputs["detector_classes"] = build.card.detector_classes
         if names := plug_ins(build.settings):
             inputs["plug_ins"] = names
         return inputs
@@ -59,6 +61,7 @@ class ManifestStage(Stage):
             prior_models=models,
             per_image_priors=per_image,
             descriptions=_descriptions(build),
+            detector_classes=build.card.detector_classes,
             **build.card.model_dump(include=CARD_LINES),
         )
         write_file(build.manifest_path, manifest.model_dump_json(indent=1))

@@ -7,6 +7,7 @@ from pathlib import Path
 from oraq.checkpoints.model_file import ModelInfo, read_info, save_model, student_with
 from oraq.config.recipe import load_config
 from oraq.config.schema import Recipe
+from oraq.inference.model_card import write_model_card
 from oraq.models.detectors.released import from_detr_family
 from oraq.models.pretrained import Weights, read_checkpoint
 from oraq_data.card import Card
@@ -57,6 +58,7 @@ def convert(path: Path, card: Card, out: Path) -> ModelInfo:
         oraq_version=version("oraq"),
     )
     save_model(out, student_with(weights, info, str(path)).state_dict(), info)
+    write_model_card(out)
     return info
 
 

@@ -13,9 +13,9 @@ RECIPE_OF_STUDENT = {
     "qpic": "doq",
     "cdn": "doq-cdn",
     "hotr": "doq-hotr",
-    "paired": "fast",
+    "paired": "paired",
     "detr": "kad-detr",
-    "primed": "fast",
+    "primed": "paired",
     "dino": "kad",
 }
 BATCH_NORM_EPSILON = 1e-5
@@ -41,8 +41,17 @@ _RENAMES: tuple[tuple[str, Any], ...] = (
 )
 
 
+def was_fast(student: str) -> bool:
+    """Whether this student is one that the recipe `fast` once had, and `paired` now has."""
+    return RECIPE_OF_STUDENT.get(student) == "paired"
+
+
 def migrate_header(header: dict[str, Any], kind: str, version: int) -> dict[str, Any]:
     if version > 1:
+        recipe = header.get("recipe")
+        if recipe and recipe["base"] == "fast" and was_fast(header["student"]["kind"]):
+            name = "paired" if recipe["name"] == "fast" else recipe["name"]
+            return {**header, "recipe": {**recipe, "name": name, "base": "paired"}}
         return header
     if kind == "model":
         student = migrate_config({"student": header["student"]}, version)["student"]
@@ -81,6 +90,6 @@ def migrate_tensors(tensors: Weights, version: int) -> Weights:
 def _likely_recipe(header: dict[str, Any]) -> str:
     """Version 1 did not record a model's recipe, but its student tells it."""
     recipe = RECIPE_OF_STUDENT[header["student"]["kind"]]
-    if header["student"]["backbone"] == "tiny" and recipe != "fast":
+    if header["student"]["backbone"] == "tiny" and recipe != "paired":
         return "demo"
     return "qpic" if recipe == "doq" and not header["prior_models"] else recipe

@@ -27,6 +27,8 @@ from oraq_data.secrets import redact
 from oraq_data.settings import Settings
 from oraq_data.vocabulary import Vocabulary
 
+CHECKPOINT = "checkpoint.safetensors"
+
 
 class ModelInfo(Settings):
     student: SerializeAsAny[StudentConfig]

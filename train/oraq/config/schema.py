@@ -119,6 +119,7 @@ class RuntimeConfig(Settings):
 
 class Config(Settings):
     epochs: PositiveInt = 80
+    min_steps: NonNegativeInt = 0  # a small dataset gets more epochs, unless the user chose those
     steps: NonNegativeInt | None = None
     patience: PositiveInt | None = None  # stop after so many epochs without a better val score
     batch_size: PositiveInt = 16

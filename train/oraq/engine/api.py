@@ -36,10 +36,11 @@ def train(
 ) -> TrainResult:
     """Train on a manifest, or resume. `settings` takes what `--set` does, dotted or nested."""
     manifest = Path(shards)
-    request = make_request(Manifest.read(manifest), str(recipe) if recipe else None, settings or {})
+    name, folder = str(recipe) if recipe else None, Path(out) if out else None
+    request = make_request(Manifest.read(manifest), name, settings or {}, folder)
     dataset = Dataset(manifest, request.config.runtime)
     request = fit_to_dataset(request, dataset)
-    folder = Path(out) if out else request.default_folder
+    folder = folder or request.default_folder
     with join_world() as world, ExitStack() as resources:
         metrics = Run(dataset, request, folder, world, callbacks, resources).run()
     return TrainResult(folder, folder / MODEL, metrics)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from oraq.checkpoints.fetch import fetch_model
 from oraq.checkpoints.model_file import read_info
 from oraq.config.schema import Config
 from oraq.data.dataset import Dataset
@@ -24,7 +25,7 @@ def frozen_of(config: Config) -> Frozen | None:
         return None
     if not config.init:
         return Frozen.named_by(student)
-    path = Path(config.init)
+    path = fetch_model(config.init)
     info = read_info(path)
     assert info.frozen
     assert isinstance(info.student, FeatureStudentConfig)

@@ -10,7 +10,15 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from oraq.checkpoints.model_file import ModelInfo, pack, read_header, read_info, read_tensors
+from oraq.checkpoints.fetch import fetch_model
+from oraq.checkpoints.model_file import (
+    CHECKPOINT,
+    ModelInfo,
+    pack,
+    read_header,
+    read_info,
+    read_tensors,
+)
 from oraq.config.migrations import FORMAT_VERSION
 from oraq.config.schema import Config
 from oraq.data.dataset import Dataset
@@ -28,7 +36,7 @@ from oraq_data.secrets import redact
 from oraq_data.settings import flatten
 from oraq_data.vocabulary import Vocabulary
 
-MAY_CHANGE = {"steps", "epochs", "patience", "runtime"}
+MAY_CHANGE = {"steps", "epochs", "min_steps", "patience", "runtime"}
 MODEL = "model.safetensors"
 RESULTS = (MODEL, BEST, "metrics.json")
 RECORDS = ("config.yaml", "log.jsonl", "curves.png", "tensorboard", EVALUATION, REPORT)
@@ -44,7 +52,7 @@ class Checkpoint(NamedTuple):
 class RunFolder:
     def __init__(self, path: Path, config: Config, dataset: Dataset, frozen: Frozen | None) -> None:
         self.path, self.config, self.dataset = path, config, dataset
-        self.checkpoint = path / "checkpoint.safetensors"
+        self.checkpoint = path / CHECKPOINT
         self.run_id, manifest = uuid.uuid4().hex, dataset.manifest
         # Not the files' checksums: another pyarrow writes the same tables in other bytes.
         self._data = {
@@ -53,8 +61,11 @@ class RunFolder:
         }
         if frozen:
             self._data["features"] = frozen.info.key(config.image_size)
-        files = {"init": config.init, "student.weights": config.student.weights}
-        files["student.boxes"] = str(frozen.boxes.path) if frozen and frozen.boxes else None
+        files = {
+            "init": config.init and fetch_model(config.init),
+            "student.weights": config.student.weights,
+            "student.boxes": frozen and frozen.boxes and frozen.boxes.path,
+        }
         self._start = {
             key: sha256(Path(file)) for key, file in files.items() if file and Path(file).is_file()
         }
@@ -112,6 +123,8 @@ class RunFolder:
             old[f"teacher.{name}"] = min(old.get(f"teacher.{name}", 0), built)
         # A file that the run started from counts by its content, wherever it now lies.
         by_content = header["start"].keys() & self._start.keys()
+        if "features" in header:
+            by_content |= {"student.detector", "student.language"}
         return [
             f"{key} was {old[key]} and is now {value}"
             for key, value in new.items()

@@ -7,6 +7,7 @@ from oraq.checkpoints.model_file import ModelInfo
 from oraq.engine.best import BEST, BestModel
 from oraq.engine.checkpoint import MODEL
 from oraq.engine.curves import draw_curves
+from oraq.inference.model_card import write_model_card
 from oraq.inference.results import as_dict, as_json, as_table
 from oraq.report import write_run_report
 from oraq_data.files import write_file
@@ -27,6 +28,8 @@ def write_results(run: "Run", info: ModelInfo, test: Evaluation, scores: Scores)
         about["best"] = {"epoch": best.epoch, "val": best.scores[split]}
     write_file(run.folder / "metrics.json", as_json(scores, about))
     replace(test, about=about).write(run.folder / FILE_NAME)
+    for model in (run.folder / MODEL, *([run.best.path] if run.best and run.best.info else [])):
+        write_model_card(model)
     draw_curves(run.folder, run.steps_per_epoch, run.best.epoch if run.best else None)
     print(f"{MODEL}, after epoch {info.epoch:.4g}, on {as_table(scores, about)}")
     print(_threshold_line(about))

@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Any, Self
 
-from oraq.checkpoints.model_file import ModelInfo, read_info
+from oraq.checkpoints.fetch import fetch_model
+from oraq.checkpoints.migrations import was_fast
+from oraq.checkpoints.model_file import CHECKPOINT, ModelInfo, read_header, read_info
 from oraq.config.migrations import migrate_settings
 from oraq.config.parse import parse_config
 from oraq.config.recipe import configure, load_recipe, merged, recipe_defaults
@@ -40,7 +42,9 @@ class Request:
         return replace(self, config=parse_config(values, (), "The adapted recipe"))
 
 
-def make_request(manifest: Manifest, recipe: str | None, changes: Mapping[str, Any]) -> Request:
+def make_request(
+    manifest: Manifest, recipe: str | None, changes: Mapping[str, Any], out: Path | None = None
+) -> Request:
     """Later wins: the recipe, the card, the model of `init`, the user's file, then `changes`."""
     task = manifest.vocabulary.task
     changes = {
@@ -48,9 +52,13 @@ def make_request(manifest: Manifest, recipe: str | None, changes: Mapping[str, A
         for key, value in flatten(overlay({}, changes)).items()
     }
     loaded = load_recipe(recipe or manifest.recipe, task)
+    folder = out or Path("runs", f"{manifest.dataset}-{loaded.name}")
+    if loaded.base == "fast" and was_fast(_student_in(folder)):
+        console.print(f"{folder} holds a run of the recipe `paired`, which was called `fast` then.")
+        loaded = loaded.model_copy(update={"base": "paired"})
     chosen = loaded.settings | changes
     init = chosen.get("init")
-    model = read_info(Path(str(init))) if init else None
+    model = read_info(fetch_model(str(init))) if init else None
     inherited: dict[str, Any] = {}
     if model:
         if model.vocabulary.task != task:
@@ -78,6 +86,13 @@ def make_request(manifest: Manifest, recipe: str | None, changes: Mapping[str, A
     stated = loaded.settings if loaded.from_run else {}
     _refuse_ignored(config, chosen, _baseline(config, merged([defaults, stated])))
     return Request(config, loaded, chosen, Path("runs", f"{manifest.dataset}-{loaded.name}"))
+
+
+def _student_in(folder: Path) -> str:
+    """The kind of student that a run's folder has a checkpoint of, if any."""
+    if not (folder / CHECKPOINT).exists():
+        return ""
+    return str(read_header(folder / CHECKPOINT, "checkpoint")["config"]["student"]["kind"])
 
 
 def _baseline(config: Config, defaults: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Putting a run's parts together, and saying beforehand what would go wrong."""
 
+import math
 import os
 import subprocess
 from dataclasses import replace
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from oraq.checkpoints.fetch import fetch_model
 from oraq.checkpoints.model_file import read_info, read_tensors
 from oraq.config.registry import STUDENTS, TEACHERS
 from oraq.config.schema import Config
@@ -19,6 +21,7 @@ from oraq.engine.model import TrainingModel
 from oraq.engine.request import Request
 from oraq.models.student import Student
 from oraq_data.errors import OraqError
+from oraq_data.secrets import redact
 
 CROWDED_SHARE = 0.1  # of the training images, that may have more labels than there are queries
 PRESETS = {"neighbors": "doq", "words": "doq", "descriptions": "full", "prior_images": "full"}
@@ -39,7 +42,21 @@ def fit_to_dataset(request: Request, dataset: Dataset) -> Request:
         if config.batch_size > images:
             request = request.adapted("batch_size", images, f"there are {images} training images")
         request = replace(request, config=with_widths(request.config, frozen))
-    return request
+    return _with_enough_steps(request, len(dataset.images_of("train")))
+
+
+def _with_enough_steps(request: Request, images: int) -> Request:
+    config = request.config
+    epochs = math.ceil(config.min_steps / max(1, images // config.batch_size))
+    if epochs <= config.epochs or "epochs" in request.chosen:
+        return request
+    request = request.adapted("epochs", epochs, f"min_steps is {config.min_steps}")
+    if "runtime.score_every" in request.chosen:
+        return request
+    # As many scores as it would have had, since each can take longer than such a short epoch.
+    every = math.ceil(config.runtime.score_every * epochs / config.epochs)
+    runtime = config.runtime.model_copy(update={"score_every": every})
+    return replace(request, config=request.config.model_copy(update={"runtime": runtime}))
 
 
 def built_vectors(config: Config, dataset: Dataset) -> dict[str, int]:
@@ -108,9 +125,9 @@ def load_start(student: Student, config: Config) -> bool:
     """Load the weights that a run starts from, and return whether they have seen COCO."""
     if not config.init:
         return student.load_pretrained(config.optimizer)
-    path = Path(config.init)
+    path = fetch_model(config.init)
     info = read_info(path)
-    student.load_model(read_tensors(path, "model"), info.vocabulary, config.init)
+    student.load_model(read_tensors(path, "model"), info.vocabulary, redact(config.init))
     return info.seen_coco
 
 

@@ -14,6 +14,7 @@ from oraq.engine.cached import frozen_of, with_widths
 from oraq.frozen.caching import cache_folder, writing_to
 from oraq.frozen.names import PERSON
 from oraq.frozen.start import start_from_names
+from oraq.inference.model_card import write_model_card
 from oraq.models.feature_student import FeatureStudent
 from oraq.models.student import build_student
 from oraq_data.card import load_card
@@ -95,6 +96,7 @@ def write_untrained(names: Names, changes: Mapping[str, Any], out: Path) -> None
         threshold=student.untrained_threshold,
     )
     save_model(target, student.state_dict() | frozen.weights(), info)
+    write_model_card(target)
 
 
 def _is_untrained(path: Path) -> bool:

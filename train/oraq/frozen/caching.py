@@ -75,8 +75,19 @@ class FeatureMaker:
         if not dataset.store.is_remote:
             folders.insert(1 if out else 0, Path(dataset.store.root, FEATURES))
         self.store = FeatureStore(folders, frozen.info.key(image_size))
-        with writing_to(self.cache):
-            self.pictures = self._pictures()
+
+    @cached_property
+    def pictures(self) -> list[str]:
+        """Each image's name in the store. A user's own boxes are part of it."""
+        digests = self.dataset.picture_digests or self._read_digests()
+        if not (boxes := self.frozen.boxes):
+            return digests
+        named = zip(digests, self.dataset.names, strict=True)
+        return [digest_of(digest, boxes.of(name))[:32] for digest, name in named]
+
+    def has(self, split: str) -> bool:
+        images = self.dataset.images_of(split).tolist()
+        return bool(self.store.entries) and not self._missing(images)
 
     def complete(self, splits: Iterable[str], quiet: bool = False) -> CachedFeatures:
         """Processes that share the folder share the work, be they ranks or separate runs."""
@@ -176,13 +187,6 @@ class FeatureMaker:
                 if path.name.startswith(self.store.key) and not path.exists():
                     write_file(path, remote.whole(file))
         self.store.refresh()
-
-    def _pictures(self) -> list[str]:
-        digests = self.dataset.picture_digests or self._read_digests()
-        if not (boxes := self.frozen.boxes):
-            return digests
-        named = zip(digests, self.dataset.names, strict=True)
-        return [digest_of(digest, boxes.of(name))[:32] for digest, name in named]
 
     def _read_digests(self) -> list[str]:
         """An earlier build's index lacks them, so its files are read once, without decoding."""

@@ -4,16 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from torch.nn import functional as F
-
 from oraq.models.detectors.coco import SYNONYMS
 from oraq.models.feature_student import Embed
 from oraq_data.errors import OraqError
 from oraq_data.vocabulary import Vocabulary, phrase
 
 PERSON = ("person", "people", "human", "pedestrian")
-PROMPT = "a photo of a {}"
-ALIKE = 0.45
+# The cosine from which two names mean one thing. benchmarks/class_names.py measures it.
+ALIKE = 0.94
 
 
 class Match(NamedTuple):
@@ -65,33 +63,33 @@ def match_classes(
     return [matches.get(name, Match(None, "name")) for name in vocabulary.objects]
 
 
+def _prompt(name: str) -> str:
+    words = phrase(name)
+    return f"a photo of {'an' if words.startswith(tuple('aeiou')) else 'a'} {words}"
+
+
 def nearest(names: Sequence[str], classes: Sequence[str], embed: Embed) -> list[int | None]:
-    ours, theirs = (embed([PROMPT.format(phrase(n)) for n in group]) for group in (names, classes))
-    centre = theirs.mean(dim=0)
-    best = (F.normalize(ours - centre) @ F.normalize(theirs - centre).T).max(dim=1)
+    ours, theirs = embed(list(map(_prompt, names))), embed(list(map(_prompt, classes)))
+    best = (ours @ theirs.T).max(dim=1)
     pairs = zip(best.indices.tolist(), best.values.tolist(), strict=True)
     return [number if likeness >= ALIKE else None for number, likeness in pairs]
 
 
 def describe_matches(objects: list[str], classes: list[str], matches: list[Match]) -> str:
-    lines = [
-        f"The detector knows {sum(m.by == 'name' and m.number is not None for m in matches)} "
-        f"of the {len(objects)} objects by name."
-    ]
-    for by, title in (("card", "As the card says"), ("meaning", "By meaning")):
-        found = [
-            f"{name} is its {classes[match.number]}"
-            for name, match in zip(objects, matches, strict=True)
-            if match.by == by and match.number is not None
-        ]
-        if found:
-            lines.append(f"{title}: {', '.join(found)}.")
-    if lacking := [n for n, match in zip(objects, matches, strict=True) if match.number is None]:
-        lines.append(
-            f"It has no class for these, which only labels can teach: {', '.join(lacking)}."
-        )
-    if any(
-        match.by != "card" and (match.by == "meaning" or match.number is None) for match in matches
-    ):
-        lines.append("A card overrules a match with `detector_classes: {OURS: ITS, OTHER: null}`.")
+    found: dict[str, list[str]] = {"name": [], "card": [], "meaning": []}
+    lacking = []
+    for name, (number, by) in zip(objects, matches, strict=True):
+        if number is None:
+            lacking.append(name)
+        else:
+            found[by].append(f"{name} is its {classes[number]}")
+    lines = [f"The detector knows {len(found['name'])} of the {len(objects)} objects by name."]
+    if found["card"]:
+        lines.append(f"As the card says: {', '.join(found['card'])}.")
+    if found["meaning"]:
+        lines.append(f"By meaning: {', '.join(found['meaning'])}.")
+    if lacking:
+        lines.append(f"It has no class for: {', '.join(lacking)}. Labels can still teach those.")
+    if found["meaning"] or lacking:
+        lines.append("A card overrules this with `detector_classes: {OURS: ITS, OTHER: null}`.")
     return "\n".join(lines)

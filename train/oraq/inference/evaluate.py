@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from oraq.checkpoints.fetch import fetch_model
 from oraq.config.schema import Precision, RuntimeConfig
 from oraq.data.dataset import Dataset
 from oraq.data.feature_steps import CachedFeatures
@@ -17,7 +18,7 @@ from oraq.data.loader import loading
 from oraq.hardware import autocast, default_workers
 from oraq.inference.batches import group_by_size
 from oraq.inference.detector import Detector, Info
-from oraq.inference.onnx_file import ExportInfo
+from oraq.inference.onnx_file import ExportInfo, is_onnx
 from oraq.inference.subset import ClassSubset
 from oraq.structures import map_tensors
 from oraq_data.files import writing
@@ -155,7 +156,7 @@ def provenance(info: Info, manifest: Manifest, split: str) -> dict[str, Any]:
 
 
 def evaluate(
-    model: Path,
+    model: str | Path,
     manifest_path: Path,
     split: str | None,
     precision: Precision,
@@ -166,10 +167,15 @@ def evaluate(
     image_size: int | None = None,
 ) -> Evaluation:
     detections = claim_detections(detections) if detections else None
-    dataset = Dataset(manifest_path, RuntimeConfig(data_root=data_root))
-    detector = Detector.load(model, precision=precision, nms=nms, image_size=image_size)
-    manifest, info = dataset.manifest, detector.info
-    split, vocabulary = split or manifest.test_split, manifest.vocabulary
+    dataset, model = Dataset(manifest_path, RuntimeConfig(data_root=data_root)), fetch_model(model)
+    split, cached = split or dataset.manifest.test_split, None
+    if not is_onnx(model):
+        from oraq.inference.cached import detector_for
+
+        detector, cached = detector_for(model, dataset, split, precision, nms, image_size)
+    else:
+        detector = Detector.load(model, precision=precision, nms=nms, image_size=image_size)
+    manifest, info, vocabulary = dataset.manifest, detector.info, dataset.manifest.vocabulary
     subset = ClassSubset.of(info.vocabulary, vocabulary, manifest.dataset)
     truth, about = dataset.truth(split), provenance(info, manifest, split)
     about |= {"image_size": info.image_size, "nms": info.detect.nms}
@@ -180,8 +186,12 @@ def evaluate(
     export = OfficialFiles(official, vocabulary) if official else None
     if manifest.test_images_in_coco and info.seen_coco:
         console.print(COCO_OVERLAP)
-    workers = default_workers(detector.device)
-    part = detect_split(detector, dataset, split, truth.images, workers)
+    if cached:
+        part = detect_cached(detector, cached, dataset.images_of(split).tolist(), truth.images)
+    else:
+        part = detect_split(
+            detector, dataset, split, truth.images, default_workers(detector.device)
+        )
     found, views = join_ranks([part], truth.images)
     if subset:
         found = subset.translate(found)

@@ -24,7 +24,7 @@ def _is_ours(path: Path) -> bool:
     return is_list or bool(re.fullmatch(FEATURES_FILE, path.name))
 
 
-class Features(Stage):
+class CachedFeatures(Stage):
     class Config(Settings):
         source: Literal["auto", "none"] = "auto"  # auto builds them if the card's recipe is `fast`
 
@@ -59,7 +59,7 @@ class Features(Stage):
         if subprocess.run([sys.executable, "-m", "oraq", *command], check=False).returncode:
             raise OraqError(
                 f"The features of {build.name} were not finished. `dvc repro` goes on from there. "
-                f"To build without them, set {build.setting('features.source')} to none."
+                f"To build without them, set {build.setting('cached_features.source')} to none."
             )
 
     def _is_wanted(self, build: Build) -> bool:
