@@ -23,7 +23,10 @@ app = typer.Typer(
     **_STYLE,
 )
 
-Model = Annotated[Path, Argument(help="A model.safetensors, or its ONNX export.")]
+# Not a Path, which would drop a slash from a URL.
+Model = Annotated[
+    str, Argument(help="A model.safetensors or its ONNX export: a file, a URL or a hub name.")
+]
 Shards = Annotated[Path, Option(help="The dataset's manifest, such as manifests/hico.json.")]
 Recipe = Annotated[
     str | None, Option(help="A name or file. The default is --init's, or the dataset's.")
@@ -138,10 +141,12 @@ def evaluate(
 ) -> None:
     """Run a model over a split and score it."""
     folder = _result_folder(out, group)
+    from oraq.checkpoints.fetch import fetch_model
     from oraq.inference.evaluate import evaluate
 
+    path = fetch_model(model)
     evaluation = evaluate(
-        model, shards, split, precision, data_root, detections, official, nms, image_size
+        path, shards, split, precision, data_root, detections, official, nms, image_size
     )
     _show(evaluation, folder, as_json, beside=detections)
 
@@ -253,7 +258,7 @@ def predict(
     """Detect in your own pictures and videos. No labels or priors are needed."""
     from oraq.inference.predict_command import Prediction, Request
 
-    request = Request(str(model), sources, out, format, min_score, draw, attention, fps, events)
+    request = Request(model, sources, out, format, min_score, draw, attention, fps, events)
     prediction = Prediction(request)
     from oraq.inference.detector import Detector
 
@@ -288,7 +293,7 @@ def convert(
 
 @app.command()
 def export(
-    model: Annotated[Path, Argument(help="A model.safetensors.")],
+    model: Annotated[str, Argument(help="A model.safetensors: a file, a URL or a hub name.")],
     out: Annotated[Path, Option(help="The ONNX file to write.")],
     photos: Annotated[
         list[Path] | None, Argument(help="For --int8: files and folders to calibrate on.")
