@@ -58,11 +58,7 @@ def export(source: str | Path, out: Path, photos: Sequence[Path] = ()) -> list[s
     if is_onnx(model):
         raise OraqError(f"{source} is an ONNX file already. Give its model.safetensors.")
     student, info = load_model(model)
-    if not student.backbone.exportable:
-        raise OraqError(
-            f"A {info.student.backbone} backbone cannot be exported: its layers depend on the "
-            "image's size."
-        )
+    _check_exportable(student, info)
     if photos:
         network, findings = _in_int8(student, info, model, photos)
     else:
@@ -71,6 +67,19 @@ def export(source: str | Path, out: Path, photos: Sequence[Path] = ()) -> list[s
     write_file(out, network.SerializeToString())
     write_model_card(out)
     return findings
+
+
+def _check_exportable(student: Student, info: ModelInfo) -> None:
+    if student.reads_pixels and not student.backbone.exportable:
+        raise OraqError(
+            f"A {info.student.backbone} backbone cannot be exported: its layers depend on the "
+            "image's size."
+        )
+    if info.frozen and info.frozen.detector.kind == "boxes":
+        raise OraqError(
+            "This model has no detector, as it was trained on a file of boxes, so it cannot be "
+            "exported. Train one without student.boxes."
+        )
 
 
 def _traced(student: Student, info: ModelInfo, model: Path) -> Any:

@@ -1,8 +1,8 @@
 """From a float ONNX model to int8, with ONNX Runtime's tools.
 
 The backbone's convolutions are quantised statically, and stay in int8 from one to the next. The
-linear layers of the backbone and the encoder take their ranges from each picture, as a
-transformer's vary widely. Attention, the decoders, the heads and the boxes stay in float.
+linear layers of the backbone, the encoder and an image tower take their ranges from each picture,
+as a transformer's vary widely. Attention, the decoders, the heads and the boxes stay in float.
 """
 
 from collections.abc import Collection, Sequence
@@ -21,6 +21,8 @@ from oraq_data.errors import OraqError
 # Without VNNI, a CPU adds two uint8 × int8 products in 16 bits. With `reduce_range` no weight
 # passes 64, so that sum cannot saturate, and the file is right on any CPU.
 WEIGHTS = {"weight_type": quantization.QuantType.QInt8, "per_channel": True, "reduce_range": True}
+# A frozen detector has the first two further down, and the last is a vision-language model's.
+ENCODING_PARTS = {"backbone", "encoder", "tower"}
 
 
 class _Pictures:
@@ -64,7 +66,7 @@ def _convolutions(nodes: Collection[Any]) -> list[str]:
     chosen = []
     quantised: set[str] = set()
     for node in nodes:
-        if not node.name.startswith("student.backbone."):
+        if ".backbone." not in node.name:
             continue
         follows = node.op_type in ("Add", "Relu", "MaxPool") and quantised.issuperset(node.input)
         if node.op_type == "Conv" or follows:
@@ -77,6 +79,6 @@ def _products(nodes: Collection[Any], student: Student) -> list[str]:
     linear = {
         f"student.{name}"
         for name, module in student.named_modules()
-        if type(module) is nn.Linear and name.startswith(("backbone.", "encoder."))
+        if type(module) is nn.Linear and not ENCODING_PARTS.isdisjoint(name.split("."))
     }
     return [n.name for n in nodes if n.op_type == "MatMul" and n.name.partition("/")[0] in linear]
