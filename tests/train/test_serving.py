@@ -70,6 +70,7 @@ def test_a_batch_is_one_pass(detector, monkeypatch):
         (PLANES / 255 * torch.nan, "from 0 to 1"),
         (PLANES.long(), "uint8"),
         (np.zeros((0, 4, 3), np.uint8), "uint8"),
+        ("clip.mp4", r"detector\.video"),
         (None, "not a NoneType"),
     ],
 )
@@ -138,6 +139,23 @@ def test_a_url_is_downloaded_once_and_again_when_it_changes(server, detector, he
     assert "hunter2" not in f"{kept} {capsys.readouterr()}"
 
 
+def test_commands_take_a_url_and_keep_none_of_its_secrets(server, manifests, here, capsys):
+    address, files, _ = server
+    files["/m"] = MODEL.read_bytes()
+    url, shards = address.replace("//", "//me:hunter2@") + "/m?token=hunter2", manifests["hoi"]
+    PICTURE.save("a.png")
+    said = [
+        oraq("info", url),
+        oraq("predict", url, "a.png", "--out", "found", "--format", "label-studio"),
+        oraq("evaluate", url, "--shards", shards, "--out", "scored"),
+        oraq("train", "--shards", shards, "--init", url, "--steps", 1, "--batch-size", 2),
+    ]
+    (card,) = here.glob("runs/*/model.safetensors.md")
+    assert f"{address}/m" in card.read_text()
+    assert "hunter2" not in f"{said} {capsys.readouterr()}"
+    assert not [p for p in here.rglob("*") if p.is_file() and b"hunter2" in p.read_bytes()]
+
+
 def test_a_download_that_fails_is_named_and_not_kept(server, here, monkeypatch):
     address, files, _ = server
     files |= {"/cut": b"half", "/page": b"<!DOCTYPE html>", "/large": bytes(101)}
@@ -159,6 +177,7 @@ def test_a_hub_name_is_fetched_but_a_mistyped_path_is_not(server, detector):
     files["/you/kitchen/resolve/main/model.safetensors"] = MODEL.read_bytes()
     files["/you/kitchen/resolve/v2/small/int8.onnx"] = b"another"
     assert Detector.load("you/kitchen", precision="fp32")(PICTURE) == detector(PICTURE)
+    assert oraq("info", "you/kitchen") == oraq("info", MODEL)
     assert fetch_model("hf://you/kitchen@v2/small/int8.onnx").read_bytes() == b"another"
     with pytest.raises(OraqError, match=r"hub did not give .* you/private: HTTP status 403"):
         Detector.load("you/private")

@@ -34,6 +34,7 @@ from oraq_data.formats.jsonl import named
 
 if TYPE_CHECKING:
     from oraq.checkpoints.model_file import ModelInfo
+    from oraq.inference.video.tracked import TrackedVideo
     from oraq.models.student import Student
 
 Info: TypeAlias = "ModelInfo | ExportInfo"
@@ -134,6 +135,14 @@ class Detector:
             rows = named(found[found.score >= (min_score or 0)], [name], self.info.vocabulary)
             each.append(Found(rows, source, threshold))
         return each
+
+    def video(
+        self, path: str | Path, fps: float | None = None, min_score: float | None = None
+    ) -> "TrackedVideo":
+        """A video's frames, each with its tracked detections, and its events."""
+        from oraq.inference.video.tracked import TrackedVideo
+
+        return TrackedVideo(self, Path(path), fps, min_score)
 
     def input_size(self, size: Size) -> Size:
         """It depends on the picture alone, with no padding, which would change the features."""

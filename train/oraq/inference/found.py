@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import msgspec
 from PIL import Image
 
 from oraq.inference.sources import Source, decode
@@ -23,7 +22,7 @@ class Found(list[Detection]):
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """Plain values, which `json.dumps` takes."""
-        return [msgspec.structs.asdict(row) for row in self]
+        return [row.to_dict() for row in self]
 
     def draw(self, min_score: float | None = None) -> Image.Image:
         """A copy of the picture, with the detections from `min_score`.

@@ -19,6 +19,7 @@ from oraq_data.pictures.images import (
     decode_image,
     read_image,
 )
+from oraq_data.pictures.video import is_video
 
 Content = bytes | bytearray | memoryview
 Picture: TypeAlias = (
@@ -39,6 +40,8 @@ def is_batch(given: object) -> bool:
 def as_source(picture: Picture) -> Source:
     """Leaves the decoding of files to `decode`, which threads can do."""
     if isinstance(picture, str | os.PathLike):
+        if is_video(Path(picture)):
+            raise OraqError(f"{picture} is a video. Go through it with detector.video(path).")
         return Path(picture)
     if isinstance(picture, Content):
         return bytes(picture)
