@@ -218,7 +218,8 @@ def test_each_bad_video_is_named_and_the_rest_is_written(models, here):
         (["a.mp4", "--fps", 0], "more than 0"),
         (["a.mp4", "--fps", "nan"], "more than 0"),
         (["a.mp4", "--draw", "drawn", "--attention"], "for photographs"),
-        (["a.mp4", "--format", "coco"], "need --format jsonl"),
+        (["a.mp4", "--format", "coco"], "coco is for photographs"),
+        (["a.mp4", "--boxes", "boxes.json"], "--boxes is for photographs"),
         (["a.jpg", "--events", "events.csv"], "--events is for videos"),
     ],
 )

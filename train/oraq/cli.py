@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from oraq.accelerate.process import tune_process
+from oraq.frozen.commands import features, new
 from oraq.report.command import report
 from oraq_data.errors import OraqError, plain_errors
 
@@ -251,6 +252,10 @@ def predict(
         Path | None,
         Option(metavar="FILE.csv", help="Write who did what in the videos, from when to when."),
     ] = None,
+    boxes: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A COCO results file, for a model that was trained on one."),
+    ] = None,
     nms: Nms = None,
     image_size: ModelsImageSize = None,
     precision: Precision = "auto",
@@ -258,11 +263,9 @@ def predict(
     """Detect in your own pictures and videos. No labels or priors are needed."""
     from oraq.inference.predict_command import Prediction, Request
 
-    request = Request(model, sources, out, format, min_score, draw, attention, fps, events)
+    request = Request(model, sources, out, format, min_score, draw, attention, fps, events, boxes)
     prediction = Prediction(request)
-    from oraq.inference.detector import Detector
-
-    prediction.run(Detector.load(model, precision=precision, nms=nms, image_size=image_size))
+    prediction.run(prediction.load_detector(precision, nms, image_size))
 
 
 @app.command()
@@ -330,6 +333,8 @@ def check(
 
 
 app.command()(report)
+app.command()(new)
+app.command()(features)
 
 
 def main() -> None:

@@ -16,6 +16,7 @@ from oraq_data.pictures.video import is_video
 from oraq_data.progress import console
 
 if TYPE_CHECKING:
+    from oraq.config.schema import Precision
     from oraq.inference.detector import Detector
     from oraq.inference.predict import Failures
 
@@ -37,6 +38,14 @@ class Request:
     attention: bool
     fps: float | None
     events: Path | None
+    boxes: Path | None
+
+    @property
+    def only_for_photographs(self) -> str | None:
+        """The option that is, if any."""
+        if self.format != "jsonl":
+            return f"--format {self.format}"
+        return "--boxes" if self.boxes else None
 
 
 class Prediction:
@@ -49,14 +58,27 @@ class Prediction:
         if request.format == "jsonl":
             self.out = claim_detections(request.out)
         else:
-            _refuse_videos(request)
             self.out = claim_prelabels(request.out, request.format)
         self.events = request.events and claim_events(request.events)
         if self.events == self.out:
             raise OraqError(f"--out and --events are both {request.out}. Give each its own file.")
-        self.search = find_pictures(request.sources, with_videos=request.format == "jsonl")
+        if request.only_for_photographs:
+            _refuse_videos(request)
+        self.search = find_pictures(request.sources, with_videos=not request.only_for_photographs)
         _check_videos(request, self.search)
         self.search.report_passed_over()
+
+    def load_detector(
+        self, precision: "Precision", nms: float | None, image_size: int | None
+    ) -> "Detector":
+        model, boxes = self.request.model, self.request.boxes
+        if boxes:
+            from oraq.inference.own_boxes import BoxesDetector
+
+            return BoxesDetector.with_boxes(model, boxes, precision, nms=nms, image_size=image_size)
+        from oraq.inference.detector import Detector
+
+        return Detector.load(model, precision=precision, nms=nms, image_size=image_size)
 
     def run(self, detector: "Detector") -> None:
         """Whatever is wrong with one picture or video, the others are done."""
@@ -148,8 +170,8 @@ def _refuse_videos(request: Request) -> None:
     videos = [source for source in request.sources if is_video(source) and not source.is_dir()]
     if videos or request.events or request.fps is not None:
         raise OraqError(
-            f"--format {request.format} is for photographs. Videos, --events and --fps need "
-            "--format jsonl."
+            f"{request.only_for_photographs} is for photographs, and does not go with a video, "
+            "--events or --fps."
         )
 
 

@@ -31,8 +31,8 @@ def require_video_extra() -> None:
         import_module("trackers")
     except ModuleNotFoundError as error:
         raise OraqError(
-            f"Video needs {error.name}: install Oraq with its `video` extra, as in "
-            'pip install ".[video]".'
+            f"Video needs the `video` extra, as {error.name} is missing: in Oraq's folder, "
+            '`pip install ".[video]"`.'
         ) from None
     except ImportError as error:
         raise OraqError(
@@ -151,12 +151,13 @@ class _ByteTrack:
         seen_again, started = [], []
         for tracklet in self._tracker.tracks:
             if tracklet not in earlier:  # it was started just now, exactly on one of the boxes
-                row = overlap(boxes, tracklet.get_state_bbox()).argmax()
+                row = int(overlap(boxes, tracklet.get_state_bbox()).argmax())
                 tracks[row] = self._tracks[tracklet] = Track(boxes[row], time)
                 started.append(self._tracks[tracklet])
                 continue
             track = self._tracks[tracklet] = earlier[tracklet]
-            if (row := rows.get(tracklet.tracker_id)) is not None:
+            if tracklet.tracker_id in rows:
+                row = rows[tracklet.tracker_id]
                 tracks[row], track.box, track.seen = track, boxes[row], time
                 seen_again.append(track)
         for track in seen_again:
