@@ -20,6 +20,8 @@ STUDENTS: "Registry[type[Student]]" = Registry(
         "detr": "oraq.models.students.detr:ActiveDetr",
         "primed": "oraq.models.students.primed:Primed",
         "dino": "oraq.models.students.dino:Dino",
+        "fast": "oraq.models.students.fast:Fast",
+        "fast-active": "oraq.models.students.fast_active:FastActive",
     },
 )
 LOSSES: "Registry[type[Criterion]]" = Registry(
@@ -29,6 +31,8 @@ LOSSES: "Registry[type[Criterion]]" = Registry(
         "hoi": "oraq.losses.hoi:HoiCriterion",
         "pointers": "oraq.losses.pointers:PointerCriterion",
         "active": "oraq.losses.active:ActiveCriterion",
+        "fast": "oraq.losses.fast:FastCriterion",
+        "fast-active": "oraq.losses.fast:FastActiveCriterion",
     },
 )
 TEACHERS: "Registry[type[Teacher]]" = Registry(

@@ -1,0 +1,265 @@
+"""The `fast` students: a small head on frozen detections, as in UPT, PViC and ADA-CM.
+
+A pair's logit for a verb is a weighted sum of evidence: the detector's scores, the boxes' layout,
+language, and the labels' counts. That formula needs no training. Training reweighs it for each
+verb, and adds the answer of a decoder, which starts at zero. So one model serves any number of
+labels, from none.
+"""
+
+from typing import ClassVar, NamedTuple
+
+import torch
+from pydantic import NonNegativeFloat, PositiveInt
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from oraq.box_ops import cxcywh_to_xyxy
+from oraq.config.schema import DetectConfig, OptimizerConfig, Probability
+from oraq.models.feature_student import Descriptions, Embed, FeatureStudent, FeatureStudentConfig
+from oraq.models.layers.basic import Float32Linear, zero_init
+from oraq.models.layers.transformer import (
+    Decoder,
+    DenseAttention,
+    Memory,
+    Queries,
+    TransformerConfig,
+    mask_to_bias,
+)
+from oraq.models.pretrained import Weights
+from oraq.models.student import ParameterGroup
+from oraq.models.students import pairs as geometry
+from oraq.models.students.formula import IMPOSSIBLE, INTERACTIONS, Formula, Start, frequencies
+from oraq.models.students.language import Language
+from oraq.models.students.pairs import CUES, FLOOR, LAYOUT, Pairs
+from oraq.structures import (
+    Candidates,
+    Features,
+    LabelCounts,
+    OracleQueries,
+    Outputs,
+    PairPredictions,
+    TrainingInputs,
+    gather_rows,
+)
+from oraq_data.vocabulary import Vocabulary
+
+NAME_WEIGHT = 0.5  # of language beside the detector, in naming an object
+MISNAMED = 0.1  # the share of a detection that may be of a class that the detector lacks
+
+
+class FastConfig(FeatureStudentConfig, TransformerConfig):
+    width: PositiveInt = 64
+    queries: PositiveInt = 48  # pairs
+    decoder_layers: PositiveInt = 1
+    heads: PositiveInt = 2
+    feedforward: PositiveInt = 128
+    dropout: Probability = 0
+    feature_dropout: Probability = 0.5  # on the frozen models' vectors, which are easy to memorise
+    formula_factor: NonNegativeFloat = 3  # of the learning rate, for the formula's weights
+
+
+class Answer(NamedTuple):
+    """Of the Q pairs, and then of the oracle's N queries."""
+
+    embeddings: Tensor  # [L, B, Q + N, D]
+    logits: Tensor  # [L, B, Q + N, V]
+    attention: DenseAttention
+
+
+class FastStudent(FeatureStudent):
+    """What the two tasks share: a decoder whose queries are pairs, and whose memory detections."""
+
+    Config = FastConfig
+    formula_start: ClassVar[Start]
+    dataset_buffers = (*FeatureStudent.dataset_buffers, "allowed", "frequencies")
+    allowed: Tensor  # [C, V] the verbs that each class can take
+    frequencies: Tensor  # [C, V, 2] what the labels' counts say; zeros without labels
+
+    def __init__(
+        self, config: FastConfig, vocabulary: Vocabulary, verbs: list[str], allowed: Tensor
+    ) -> None:
+        super().__init__(config, vocabulary)
+        width, frozen_width = config.width, config.detector_width + config.language_width
+        self.register_buffer("allowed", allowed)
+        self.register_buffer("frequencies", torch.zeros(*allowed.shape, 2))
+        self.language = None
+        if config.language_width:
+            self.language = Language(vocabulary.objects, verbs, allowed, config.language_width)
+        self.formula = Formula(self.formula_start, len(verbs), bool(self.language))
+        self.token = nn.Linear(config.detector_classes + 4 + frozen_width, width)
+        self.human, self.object = nn.Linear(width, width), nn.Linear(width, width)
+        self.position = nn.Sequential(
+            nn.Linear(CUES + LAYOUT, width), nn.ReLU(), nn.Linear(width, width)
+        )
+        self.decoder = Decoder(config, config.decoder_layers)
+        self.verb_head = Float32Linear(width, len(verbs))
+        self.pair_head = Float32Linear(width, 1)  # whether they interact at all
+        zero_init(self.verb_head)
+        zero_init(self.pair_head)
+
+    def tokens(self, features: Features) -> Tensor:
+        """[B, K, D]: all that is known of each detection."""
+        embeddings = F.normalize(features.embeddings, dim=-1)
+        frozen = 8 * torch.cat([embeddings, features.regions], dim=-1)
+        frozen = F.dropout(frozen, self.config.feature_dropout, self.training)
+        known = [4 * features.probabilities.sqrt(), features.boxes, frozen]
+        return F.layer_norm(self.token(torch.cat(known, dim=-1)), [self.config.width])
+
+    def answer(
+        self,
+        features: Features,
+        tokens: Tensor,
+        pairs: Pairs,
+        objects: Tensor,
+        classes: Tensor,
+        oracle: OracleQueries | None,
+    ) -> Answer:
+        """For pairs whose objects have the [B, K] scores, and are of the [B, Q] classes."""
+        boxes, people = geometry.in_pixels(features), self.people(features)
+        cues, layout = geometry.cues(boxes, people, objects, pairs), geometry.layout(boxes, pairs)
+        rivals = geometry.rivals(boxes, pairs)
+        allowed = self.allowed[classes] & pairs.valid[..., None]
+        evidence = self.frequencies[classes]
+        if self.language:
+            with torch.autocast(boxes.device.type, enabled=False):  # cosines differ by 0.01
+                likenesses = self.language(features, pairs, classes, allowed)
+            evidence = torch.cat([evidence, likenesses], dim=-1)
+
+        position = self.position(torch.cat([cues / 2, layout], dim=-1))
+        content = gather_rows(self.human(tokens), pairs.human) + position
+        content = content + gather_rows(self.object(tokens), pairs.object)
+        x, attention = self._decode(features, tokens, Queries(position, content), rivals, oracle)
+        learnt = self.verb_head(x) + self.pair_head(x)  # [L, B, Q + N, V]
+        count = pairs.valid.shape[1]
+        logits = self.formula(cues, layout, evidence, learnt[:, :, :count], allowed, rivals)
+        return Answer(x, torch.cat([logits, learnt[:, :, count:]], dim=2), attention)
+
+    def _decode(
+        self,
+        features: Features,
+        tokens: Tensor,
+        queries: Queries,
+        rivals: Tensor,
+        oracle: OracleQueries | None,
+    ) -> tuple[Tensor, DenseAttention]:
+        """A pair attends to those that share its person or its object, and to all detections."""
+        sees = rivals.any(dim=1)
+        if oracle:
+            queries = queries.with_oracle(oracle)
+            sees = F.pad(sees, (0, oracle.valid.shape[1], 0, oracle.valid.shape[1]))
+        sees = sees | torch.eye(sees.shape[1], dtype=torch.bool, device=sees.device)
+        scores = features.probabilities.sum(dim=-1) + FLOOR**2
+        # Padding lies outside the picture, which is how the attention's loss leaves it out.
+        places = (features.boxes[..., :2] + 2 * ~features.valid[..., None])[:, None]
+        memory = Memory(tokens, tokens, scores.log()[:, None, None], places)
+        x, attention = self.decoder(queries._replace(bias=mask_to_bias(sees[:, None])), memory)
+        return x, attention
+
+    def people(self, features: Features) -> Tensor:
+        return features.probabilities @ self.person_map
+
+    def start_from_text(self, embed: Embed, descriptions: Descriptions) -> None:
+        assert self.language
+        self.language.read(embed)
+
+    def load_model(self, weights: Weights, vocabulary: Vocabulary, source: str) -> None:
+        texts = self.language.state_dict(prefix="language.") if self.language else {}
+        super().load_model(weights | texts, vocabulary, source)
+
+    def parameter_groups(self, optimizer: OptimizerConfig) -> list[ParameterGroup]:
+        formula = self.parameters_of("formula")
+        others = [p for name, p in self.named_parameters() if not name.startswith("formula.")]
+        return [ParameterGroup(formula, self.config.formula_factor), ParameterGroup(others, 1)]
+
+
+class Fast(FastStudent):
+    task = "hoi"
+    default_loss = "fast"
+    default_teacher = "doq"
+    formula_start = INTERACTIONS
+    untrained_threshold = 0.25
+
+    def __init__(self, config: FastConfig, vocabulary: Vocabulary) -> None:
+        allowed = torch.from_numpy(vocabulary.validity())
+        super().__init__(config, vocabulary, vocabulary.verbs, allowed)
+        self.class_shift = Float32Linear(config.width, len(vocabulary.objects))
+        zero_init(self.class_shift)
+
+    @classmethod
+    def class_names(cls, vocabulary: Vocabulary) -> dict[str, list[str]]:
+        by_verb = dict.fromkeys(("verb_head", *Formula.by_verb), vocabulary.verbs)
+        return by_verb | {"class_shift": vocabulary.objects}
+
+    def start_from_counts(self, counts: LabelCounts) -> None:
+        classes = len(self.allowed)
+        objects = torch.from_numpy(counts.objects[:classes]).float()
+        verbs = torch.from_numpy(counts.verbs[:classes]).float()
+        self.frequencies.copy_(frequencies(objects, verbs, self.allowed))
+
+    def forward(self, features: Features, inputs: TrainingInputs | None = None) -> Outputs:  # type: ignore[override]
+        oracle, tokens = inputs.oracle if inputs else None, self.tokens(features)
+        scores, class_logits = self.classify(features, tokens)
+        pairs = geometry.likeliest_pairs(
+            geometry.in_pixels(features),
+            self.people(features),
+            scores,
+            self.config.queries,
+            self.vocabulary.optional_object,
+        )
+        class_logits = gather_rows(class_logits, pairs.object)
+        alone = (pairs.human == pairs.object)[..., None]
+        if self.vocabulary.optional_object:
+            no_object = torch.where(alone, -IMPOSSIBLE, IMPOSSIBLE)
+            class_logits = torch.cat([class_logits, no_object], dim=-1)
+        answer = self.answer(features, tokens, pairs, scores, class_logits.argmax(dim=-1), oracle)
+
+        def predictions(queries: slice, *by_pair: Tensor) -> PairPredictions:
+            x = answer.embeddings[:, :, queries]
+            human_boxes, object_boxes, classes = (t.expand(len(x), -1, -1, -1) for t in by_pair)
+            verbs = answer.logits[:, :, queries]
+            return PairPredictions(x, human_boxes, object_boxes, classes, verbs)
+
+        count, boxes = pairs.valid.shape[1], features.boxes
+        human, object_ = gather_rows(boxes, pairs.human), gather_rows(boxes, pairs.object)
+        student, teacher = predictions(slice(count), human, object_, class_logits), None
+        if inputs and oracle:
+            # The oracle was told its boxes and its object, so it is asked only for the verbs.
+            targets = inputs.targets
+            told = class_logits.new_zeros(*targets.valid.shape, class_logits.shape[-1])
+            teacher = predictions(
+                slice(count, None), targets.human_boxes, targets.object_boxes, told
+            )
+        return Outputs(student, teacher, answer.attention)
+
+    def classify(self, features: Features, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        """Each detection's [B, K] score as one of the dataset's objects, and its class logits."""
+        with torch.autocast(tokens.device.type, enabled=False):
+            probabilities = features.probabilities @ F.normalize(self.class_map, p=1, dim=1)
+            is_new = self.class_map.sum(dim=0) == 0
+            names = probabilities.new_zeros(len(is_new))
+            share = is_new / (is_new.sum() + 1)
+            if self.language:
+                names = self.language.names(features.regions)[..., :-1]
+                share = is_new * names.exp()
+            # What the detector lacks, it takes for some other class, often one that is not ours.
+            known = probabilities.sum(dim=-1, keepdim=True)
+            elsewhere = (features.probabilities.sum(dim=-1, keepdim=True) - known).clamp(min=0)
+            probabilities = probabilities + (elsewhere + MISNAMED * known) * share
+        scores = probabilities.sum(dim=-1)
+        logits = (probabilities / scores[..., None].clamp(min=FLOOR**2) + FLOOR).log()
+        return scores.clamp(max=1), logits + NAME_WEIGHT * names + self.class_shift(tokens)
+
+    def candidates(self, outputs: Outputs, config: DetectConfig) -> Candidates:
+        predictions = outputs.student
+        assert isinstance(predictions, PairPredictions)
+        confidence, objects = predictions.object_logits[-1].softmax(dim=-1).max(dim=-1)
+        scores = probabilities_of(predictions.verb_logits[-1]) * confidence[..., None]
+        object_boxes, human_boxes = predictions.object_boxes[-1], predictions.human_boxes[-1]
+        return Candidates(
+            scores, cxcywh_to_xyxy(object_boxes), cxcywh_to_xyxy(human_boxes), objects
+        )
+
+
+def probabilities_of(logits: Tensor) -> Tensor:
+    """With exactly 0 for what is impossible, which the post-processor then drops."""
+    return logits.sigmoid() * (logits > IMPOSSIBLE)
