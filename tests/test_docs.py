@@ -107,7 +107,8 @@ def test_the_own_dataset_example(here):
             # So wide that the paper's image size, which the example uses, makes few pixels of it.
             draw_scene(next(seeds), look_alikes=False)[0].resize((4000, 190)).save(path)
     write_json(Path("kitchen/labels.json"), [record | {"file_name": name} for name in names])
-    for line in blocks("own-dataset.md", "sh")[0].splitlines():
+    first, *_, add_with_card = blocks("own-dataset.md", "sh")
+    for line in [add_with_card, *first.splitlines()[1:]]:
         run(*shlex.split(line))
     losses = [entry["loss"] for entry in log_of(Path("runs/kitchen-fast"))]
     # A loss is divided by the labels that the crops leave, so this compares steps with one label.

@@ -14,7 +14,7 @@ from oraq_data.readers.base import Reader
 from oraq_data.readers.faults import Fault
 from oraq_data.readers.shapes import Link, Shape
 from oraq_data.readers.split import SplitFiles
-from oraq_data.readers.values import stated_size, text, whole_number, within_limit
+from oraq_data.readers.values import number, stated_size, text, whole_number, within_limit
 from oraq_data.readers.xml_files import read_xml
 from oraq_data.records import Box, Record
 from oraq_data.vocabulary import phrase
@@ -102,12 +102,12 @@ def _attributes(element: Element) -> Iterator[tuple[str, str]]:
 
 def _box(element: Element) -> Box:
     def numbers(*names: str) -> list[float]:
-        return [float(element.attrib[name]) for name in names]
+        return [number(element.attrib[name]) for name in names]
 
-    degrees = float(element.get("rotation") or 0)
+    degrees = number(element.get("rotation") or 0)
     if element.tag == "polygon":
         points = [point.split(",") for point in element.attrib["points"].split(";")]
-        return shapes.enclosing((float(x), float(y)) for x, y in points)
+        return shapes.enclosing((number(x), number(y)) for x, y in points)
     if element.tag == "ellipse":
         x, y, radius_x, radius_y = numbers("cx", "cy", "rx", "ry")
         return shapes.around_ellipse((x, y), radius_x, radius_y, degrees)
@@ -162,8 +162,8 @@ class CvatReader(Reader):
 
     def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
         export = Export(path, files.card.verb_attributes)
-        for number, image in enumerate(export.images, start=1):
-            with files.entry(f"image {number}"):
+        for position, image in enumerate(export.images, start=1):
+            with files.entry(f"image {position}"):
                 name = image.attrib["name"]
                 # A video's frames are named without their ending.
                 lacks_ending = PurePosixPath(name).suffix.lower() not in PICTURE_SUFFIXES

@@ -15,7 +15,7 @@ from oraq_data.readers.base import Reader
 from oraq_data.readers.faults import Fault
 from oraq_data.readers.shapes import Link, Shape
 from oraq_data.readers.split import SplitFiles
-from oraq_data.readers.values import stated_size, text, within_limit
+from oraq_data.readers.values import number, stated_size, text, within_limit
 from oraq_data.records import Box, Label, Record
 
 Json = dict[str, Any]
@@ -157,12 +157,12 @@ def _box(kind: str, value: Json, size: Size) -> Box:
     """Values are percentages of the unturned picture, and shapes turn about their x and y."""
 
     def pixels(x: Any, y: Any) -> shapes.Point:
-        return float(x) * size[0] / 100, float(y) * size[1] / 100
+        return number(x) * size[0] / 100, number(y) * size[1] / 100
 
     if kind == "polygon":
         return shapes.enclosing(pixels(x, y) for x, y in value["points"])
     x, y = pixels(value["x"], value["y"])
-    degrees = float(value.get("rotation") or 0)
+    degrees = number(value.get("rotation") or 0)
     if kind == "ellipse":
         return shapes.around_ellipse((x, y), *pixels(value["radiusX"], value["radiusY"]), degrees)
     width, height = pixels(value["width"], value["height"])
@@ -175,8 +175,8 @@ class LabelStudioReader(Reader):
     def read(self, files: SplitFiles, path: Path) -> Iterator[Record]:
         # Several people may have labelled one task, and one picture may be in several tasks.
         by_picture: dict[str, list[Submitted]] = defaultdict(list)
-        for number, task in enumerate(load_tasks(path), start=1):
-            with files.entry(f"task {number}"):
+        for position, task in enumerate(load_tasks(path), start=1):
+            with files.entry(f"task {position}"):
                 if annotations := submitted(task, files.tally):
                     record = files.record(picture_of(task))
                     by_picture[record.name] += [Submitted(record, a) for a in annotations]

@@ -21,6 +21,13 @@ def whole_number(value: Any, what: str) -> int:
     raise ValueError(f"{what} is {value!r}, which is no whole number")
 
 
+def number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        raise ValueError(f"a shape has {value!r} for a number") from None
+
+
 def id_or_name(value: Any, what: str) -> int | str:
     if isinstance(value, str):
         try:

@@ -83,7 +83,7 @@ def draft(path: Path, root: Path, given: Exports, changes: dict[str, Any], skip_
     report += _class_lines("objects", objects, earlier) + _class_lines("verbs", verbs, earlier)
     if any(isinstance(verb, int) for export in exports for verb in export.contents.verbs):
         report.append(f"The labels give classes as ids. Their names are in {path}: check them.")
-    report.append(_hold_out(lines, train, skip_bad))
+    report += _hold_out(lines, train, skip_bad)
     Card.checked(lines, f"The card {path}")
     text = edited(NEW_CARD if is_new else read_text(path), lines)
     return Draft(text, [*report, f"The card is {path}."])
@@ -187,7 +187,7 @@ def _class_lines(line: str, counts: Counter[str], earlier: dict[str, Any]) -> li
     return report
 
 
-def _hold_out(lines: dict[str, Any], train: SplitFiles, skip_bad: bool) -> str:
+def _hold_out(lines: dict[str, Any], train: SplitFiles, skip_bad: bool) -> list[str]:
     """Raise a share that would take no picture, and say how many each split gets."""
     digests = holdout.read_digests(train)
     check_problems([train], skip_bad, "add --skip-bad")
@@ -196,4 +196,7 @@ def _hold_out(lines: dict[str, Any], train: SplitFiles, skip_bad: bool) -> str:
     card = Card.checked(lines, "The card for these labels")
     train = replace(train, card=card)
     splits = holdout.take_out(train, digests)
-    return ", ".join(f"{split.name}: {len(split.records):,}" for split in (train, *splits))
+    report = [", ".join(f"{split.name}: {len(split.records):,}" for split in (train, *splits))]
+    for role, share in shares.items():
+        report.append(f"  holdout.{role} is raised to {share:g}, since less would take no image")
+    return report
