@@ -118,6 +118,15 @@ def test_rounds_tell_namesakes_apart_and_forget_corrected_faults():
     assert (found["photos/1.png"][0][3], found["more/1.png"][0][3]) == (("hold",), ("dry",))
 
 
+def test_pre_labelled_pictures_are_not_taken_for_their_namesakes():
+    add_tasks(holding("0.png"))
+    write_photo(Path("new/0.png"), 77)
+    write_json(Path("b.json"), [holding("/data/local-files/?d=new/0.png", "dry")])
+    add("b.json", "label-studio")
+    found = labels()
+    assert (found["photos/0.png"][0][3], found["../new/0.png"][0][3]) == (("hold",), ("dry",))
+
+
 @pytest.mark.parametrize(
     ("direction", "subjects"), [("right", [PERSON]), ("left", [KETTLE]), ("bi", [PERSON, KETTLE])]
 )
@@ -230,6 +239,7 @@ def test_an_unclear_cvat_group_stops(boxes, message):
         ([{"image": "0.png", "annotator": 1}], "label-studio", "JSON-MIN"),
         ({"images": [], "annotations": []}, "label-studio", "is not label-studio"),
         ([holding("elsewhere.png")], "label-studio", "None of the pictures"),
+        ("classes = 1", "yolo", "no list of classes"),
         ([holding("0.png")], "coco", "is not coco"),
         ([holding("0.png")], "pairs", "No interaction can be read"),
     ],

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from oraq_data.formats.proposals import Proposal
 
 START = b'[\n{"meta": {"written_by": "Oraq"}, '
+LOCAL_FILES = "/data/local-files/?d="
 IMAGE, BOXES = "image", "label"  # the names of the configuration's tags
 MANY_CLASSES = 20  # from which the list gets a search field
 
@@ -28,7 +29,7 @@ def encode(proposals: list[Proposal], model: str) -> str:
         }
         task = {
             "meta": {"written_by": "Oraq"},
-            "data": {IMAGE: f"/data/local-files/?d={quote(os.fsencode(below_root))}"},
+            "data": {IMAGE: LOCAL_FILES + quote(os.fsencode(below_root))},
             "predictions": [prediction],
         }
         tasks.append(json.dumps(task))

@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from oraq_data.errors import OraqError
 from oraq_data.files import read_text
+from oraq_data.pictures.images import PICTURE_SUFFIXES
 from oraq_data.readers import shapes
 from oraq_data.readers.base import Reader
 from oraq_data.readers.faults import FORMAT, Fault
@@ -35,6 +36,11 @@ def read_names(path: Path) -> Names:
     """From Ultralytics' data.yaml, or a file with one name a line."""
     if path.suffix.lower() not in (".yaml", ".yml"):
         lines = [line.strip() for line in read_text(path).rstrip().splitlines()]
+        lists_pictures = any(Path(line).suffix.lower() in PICTURE_SUFFIXES for line in lines[:1])
+        if lists_pictures or path.suffix.lower() not in (".txt", ".names", ".labels"):
+            raise OraqError(
+                f"{path} is no list of classes. Give the data.yaml, classes.txt or obj.names."
+            )
         if not lines or not all(lines):
             raise OraqError(
                 f"{path} has an empty line, so its classes' numbers are unclear. Write one name "

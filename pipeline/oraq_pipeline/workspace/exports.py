@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from oraq_data.errors import OraqError
 from oraq_data.files import first_bytes, leads_outside
+from oraq_data.formats.label_studio import LOCAL_FILES
 from oraq_data.readers import yolo
 from oraq_data.readers.contents import CONTENTS, Contents
 from oraq_data.readers.patterns import ADDRESS, ImageFolders, is_upload, matches, tails_of
@@ -46,7 +47,10 @@ def examine(root: Path, given: Exports, card: dict[str, Any]) -> list[Export]:
         if path.is_dir():
             raise OraqError(f"{path} is a folder. Give --labels for each {given.format} file.")
         contents = CONTENTS[given.format](path, card)
-        folders = [_from_root(root, folder) for folder in _folders(path, contents, pictures)]
+        found = (not given.images and _served_folder(contents)) or _folders(
+            path, contents, pictures
+        )
+        folders = [_from_root(root, folder) for folder in found]
         source = {"format": given.format, "labels": _from_root(root, path), "images": _one(folders)}
         exports.append(Export(path, source, contents))
     return exports
@@ -69,6 +73,16 @@ def _from_root(root: Path, path: Path) -> str:
 
 def _one(values: list[str]) -> str | list[str]:
     return values[0] if len(values) == 1 else values
+
+
+def _served_folder(contents: Contents) -> list[Path]:
+    """Oraq's pre-labels name pictures from the working folder. Namesakes elsewhere are others."""
+    if not all(given.startswith(LOCAL_FILES) for given in contents.pictures):
+        return []
+    paths = [Path.cwd() / next(tails_of(given), "") for given in contents.pictures]
+    if not any(map(os.path.isfile, paths)):
+        return []
+    return [Path(os.path.commonpath([path.parent for path in paths]))]
 
 
 def _folders(labels: Path, contents: Contents, pictures: ImageFolders) -> list[Path]:
@@ -94,10 +108,10 @@ def _folders(labels: Path, contents: Contents, pictures: ImageFolders) -> list[P
 
     chosen: dict[Path, list[Path]] = defaultdict(list)
     any_is_whole = False
+    usual = labels.parent, labels.parent / "images"  # where exports keep their pictures
     for given in dict.fromkeys(contents.pictures):
         starts, is_whole = places(given)
-        # Exports keep their pictures beside the labels, or in `images`.
-        beside = [start for start in starts if start in (labels.parent, labels.parent / "images")]
+        beside = [start for start in starts if start in usual]
         if len(starts) > 1 and len(beside) != 1:
             one, other, *_ = starts.values()
             raise OraqError(
@@ -118,7 +132,7 @@ def _folders(labels: Path, contents: Contents, pictures: ImageFolders) -> list[P
     if len(chosen) == 1 and not any_is_whole:  # a tool's own folders need not be in the names
         (paths,) = chosen.values()
         return [Path(os.path.commonpath([path.parent for path in paths]))]
-    return sorted(chosen)
+    return sorted(chosen, key=lambda folder: (folder not in usual, folder))  # the first counts
 
 
 def _yolo(root: Path, path: Path, pictures: ImageFolders) -> Export:
@@ -163,7 +177,7 @@ def _yolo_pictures(texts: list[Path], pictures: ImageFolders) -> list[tuple[Path
 def _label_folders(names: Path) -> list[Path]:
     """Those that a data.yaml lists. Its `path` is often another machine's."""
     lines = read_yaml(names) if names.suffix.lower() in (".yaml", ".yml") else {}
-    entries = []
+    entries: list[Any] = []
     for split in ("train", "val", "test"):
         entries += lines[split] if isinstance(lines.get(split), list) else [lines.get(split)]
     base = str(lines.get("path") or ".")
