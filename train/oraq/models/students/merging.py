@@ -8,7 +8,7 @@ from oraq.box_ops import iou_and_giou
 from oraq.fixed_shapes import survivors
 
 DETECTIONS = 40  # kept of a picture
-SAME_OBJECT = 0.6  # the IoU above which two boxes of one class are merged
+SAME_OBJECT = 0.45  # the IoU above which two boxes of one class are merged
 
 
 def merge_detections(
