@@ -144,6 +144,7 @@ class Outputs(NamedTuple):
     detector: DetectorPredictions | None = None  # a two-stage student's first stage
     proposals: ActivePredictions | None = None  # DINO's, from its encoder
     denoising: Denoising | None = None
+    penalty: Tensor | None = None  # of the student's weights, under a Gaussian prior
 
 
 class Candidates(NamedTuple):
