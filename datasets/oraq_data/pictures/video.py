@@ -4,7 +4,7 @@ import math
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from PIL import Image
@@ -14,7 +14,7 @@ from oraq_data.files import first_bytes
 from oraq_data.pictures.images import MAX_PIXELS, TURNS, Header
 
 if TYPE_CHECKING:
-    from av import VideoFrame, VideoStream
+    from av import Packet, VideoFrame, VideoStream
     from av.container import InputContainer
 
 VIDEO_SUFFIXES = {
@@ -93,15 +93,24 @@ def read_video(path: Path, fps: float | None = None) -> Generator[VideoPicture, 
         )
 
 
-def stated_length(path: Path) -> float | None:
-    """In seconds. A recording that was streamed states none, and neither does a broken file."""
+def length_of(path: Path) -> float:
+    """In seconds, without decoding; 0 for a file that cannot be read."""
     import av
 
     try:
         with _open_file(path) as file, _open_container(file) as container:
-            return container.duration / av.time_base if container.duration else None
+            if container.duration:
+                return container.duration / av.time_base
+            return max(map(_end_of, container.demux()), default=0)  # a browser's recording has none
     except (av.FFmpegError, OSError, OraqError):
-        return None
+        return 0
+
+
+def _end_of(packet: "Packet[Any]") -> float:
+    stamp = packet.dts if packet.pts is None else packet.pts
+    if stamp is None or not packet.time_base:
+        return 0
+    return float((stamp + (packet.duration or 0)) * packet.time_base)
 
 
 def _period(picture: VideoPicture, fps: float) -> int:
@@ -165,9 +174,7 @@ def _decode(container: "InputContainer", stream: "VideoStream") -> Iterator["Vid
     reached, started, is_cut = 0.0, False, False
     # All tracks, since the sound may last longer than the pictures.
     for packet in container.demux():
-        stamp = packet.dts if packet.pts is None else packet.pts
-        if stamp is not None and packet.time_base:
-            reached = max(reached, float((stamp + (packet.duration or 0)) * packet.time_base))
+        reached = max(reached, _end_of(packet))
         if packet.stream is not stream or not packet.size:
             continue
         if is_cut := packet.is_corrupt:

@@ -17,7 +17,7 @@ from oraq_data.files import claim
 from oraq_data.formats.events import Event
 from oraq_data.formats.jsonl import encode
 from oraq_data.pictures.drawing import DRAWING_MARK
-from oraq_data.pictures.video import stated_length
+from oraq_data.pictures.video import length_of
 from oraq_data.pictures.video_writer import comment_of, writing_video
 from oraq_data.progress import progress
 
@@ -53,14 +53,14 @@ def predict_video(
                 lines.write(encode(frame.detections, detector.info.vocabulary))
                 outcome.frames += 1
                 outcome.detections += len(frame.detections)
-                advance(int(frame.time) - seconds, "seconds")
+                advance(int(frame.time) - seconds)
                 seconds = int(frame.time)
                 yield frame
         except OraqError as error:
             outcome.faults.append(str(error))
 
-    length = math.ceil(stated_length(path) or 0)
-    with closing(video), progress(name, length) as advance:
+    length = math.ceil(length_of(path))
+    with closing(video), progress(f"Seconds of {name}", length) as advance:
         frames = written()
         if drawing and (first := next(frames, None)):
             ahead = detector.batch_limit(detector.input_size(first.size))
