@@ -98,6 +98,12 @@ def test_sound_that_outlasts_the_pictures_is_no_damage(name, here):
     assert len(list(read_video(write_video(Path(name), [0, 0.1], sound_seconds=3)))) == 2
 
 
+def test_recordings_that_were_joined_run_on(here):
+    path = write_video(Path("a.ts"), np.arange(5) / 25, tick=25)
+    path.write_bytes(path.read_bytes() * 2)
+    assert [picture.time for picture in read_video(path)] == pytest.approx(np.arange(10) / 25)
+
+
 def test_what_is_no_video_is_refused_and_a_playlist_is_not_followed(here):
     write_video(Path("real.mp4"), [0, 0.1])
     contents = {"empty": "", "text": "words", "list": "ffconcat version 1.0\nfile real.mp4\n"}

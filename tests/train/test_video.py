@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 import weakref
 from pathlib import Path
@@ -21,7 +22,7 @@ from oraq_data.formats.detections import ABSENT, NO_BOX, Detections
 from oraq_data.formats.events import as_csv
 from oraq_data.pictures.video import read_video
 from oraq_data.vocabulary import Vocabulary
-from support import TINY, oraq, settings, write_picture
+from support import REPOSITORY, TINY, oraq, settings, write_picture
 from videos import write_video
 
 ACTIVE = Vocabulary(task="active", objects=["thing"])
@@ -249,3 +250,14 @@ def test_prelabels_pass_over_a_folders_videos(format, models, here, capsys):
     assert "for 1 picture" in said
     assert "a.jpg" in Path("labels.json").read_text()
     assert "b.mp4" in capsys.readouterr().err
+
+
+def test_the_docs_examples(models, here, capsys):
+    page = (REPOSITORY / "docs/video.md").read_text()
+    Path("model.safetensors").symlink_to(models["hoi"])
+    write_video(Path("clip.mp4"), [0, 0.2, 0.4])
+    oraq(*re.search(r"^oraq (predict .*)", page, re.MULTILINE)[1].split())
+    header, first, *_ = Path("events.csv").read_text().splitlines()
+    assert header in page
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert " ".join(next(csv.reader([first]))[1:6]) in capsys.readouterr().out

@@ -177,7 +177,9 @@ def _decode(container: "InputContainer", stream: "VideoStream") -> Iterator["Vid
         reached = max(reached, _end_of(packet))
         if packet.stream is not stream or not packet.size:
             continue
-        if is_cut := packet.is_corrupt:
+        # A transport stream also marks a good packet where two recordings were joined.
+        if packet.is_corrupt and container.format.name != "mpegts":
+            is_cut = True
             break
         # A recording may start with frames that refer to earlier ones.
         started = started or packet.is_keyframe
