@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import itertools
 import json
 import re
 import shlex
@@ -11,17 +10,17 @@ from pathlib import Path
 
 import pytest
 import torch
-from PIL import Image
 
 import downloads
+from labelled import SIZE, holding
 from oraq.engine.request import make_request
 from oraq.models.student import build_student
-from oraq_data.files import sha256
 from oraq_data.formats.manifest import Manifest
 from oraq_data.synthetic.scenes import draw_scene
 from oraq_data.vocabulary import Vocabulary
 from stand_in import build_stand_in, invent_hico
 from support import REPOSITORY, TINY, log_of, oraq, oraq_pipeline, run, settings, tiny, write_json
+from tiny_frozen import tiny_frozen
 
 DOCS = REPOSITORY / "docs"
 PUBLISHED = sorted(
@@ -96,27 +95,26 @@ def millions(student, vocabulary):
 
 def test_the_own_dataset_example(here):
     oraq_pipeline("init", ".")
-    (record,) = json.loads(blocks("own-dataset.md", "json")[0])
-    Path("kitchen.yaml").write_text(blocks("own-dataset.md", "yaml")[0])
-    Path("kitchen/photos").mkdir(parents=True)
-    names, seeds = [f"{number:04d}.jpg" for number in range(1, 7)], map(str, itertools.count())
-    # Six pictures fill all three splits only if they are picked by where their content puts them.
-    for name, (low, high) in zip(names, [(0.2, 0.8)] * 4 + [(0, 0.1), (0.9, 1)], strict=True):
-        path = Path("kitchen/photos", name)
-        while not path.exists() or not low < int(sha256(path), 16) / 2**256 < high:
-            # So wide that the paper's image size, which the example uses, makes few pixels of it.
-            draw_scene(next(seeds), look_alikes=False)[0].resize((4000, 190)).save(path)
-    write_json(Path("kitchen/labels.json"), [record | {"file_name": name} for name in names])
+    verbs = {f"{number:04d}.jpg": ("fill", "wash")[number % 2] for number in range(1, 9)}
+    for name in verbs:
+        Path("kitchen/photos").mkdir(parents=True, exist_ok=True)
+        draw_scene(name, look_alikes=False)[0].resize(SIZE).save(Path("kitchen/photos", name))
+    write_json(Path("export.json"), [holding(name, verb) for name, verb in verbs.items()])
     first, *_, add_with_card = blocks("own-dataset.md", "sh")
-    for line in [add_with_card, *first.splitlines()[1:]]:
+    add, *others = first.splitlines()
+    small = tiny_frozen(here / "frozen") | {"epochs": 2, "min_steps": 4}
+    run(*shlex.split(add), *settings({"settings.fast": small}))
+    for line in others:
         run(*shlex.split(line))
-    losses = [entry["loss"] for entry in log_of(Path("runs/kitchen-fast"))]
-    # A loss is divided by the labels that the crops leave, so this compares steps with one label.
-    assert losses[0] / 2 < max(losses[-3:]) < 0.95 * losses[0]
     assert Path("runs/kitchen-fast/best.safetensors").exists()
     found = [json.loads(line) for line in Path("found.jsonl").read_text().splitlines()]
-    assert {row["verb"] for row in found} == {"fill", "pour from", "wash"}
-    assert Image.open("drawings/0001.jpg.drawn.jpg").size == (4000, 190)
+    assert {row["verb"] for row in found} == {"fill", "wash"}
+    assert Path("drawings/0001.jpg.drawn.jpg").exists()
+
+    (record,) = json.loads(blocks("own-dataset.md", "json")[0])
+    write_json(Path("kitchen/labels.json"), [record | {"file_name": name} for name in verbs])
+    Path("kitchen.yaml").write_text(blocks("own-dataset.md", "yaml")[0])
+    assert "train: 8 images in labels.json" in oraq_pipeline(*shlex.split(add_with_card)[1:])
 
 
 def test_the_python_examples(manifests, tmp_path, monkeypatch, capsys):

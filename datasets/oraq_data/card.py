@@ -182,7 +182,7 @@ class Card(Settings):
     holdout: Holdout = Holdout()
     protocol: Protocol
     recipe: str
-    priors: PriorsPreset = "doq"
+    priors: PriorsPreset
     settings: dict[str, dict[str, Any]] = {}  # what the papers change here, by recipe or "*"
     test_images_in_coco: bool = False
     # The frame of the boxes on an EXIF-rotated photograph: always, and where nothing else tells.
@@ -215,9 +215,14 @@ class Card(Settings):
     @model_validator(mode="before")
     @classmethod
     def _defaults_of_the_task(cls, values: dict[str, Any]) -> dict[str, Any]:
+        defaults = {"protocol": "hico", "recipe": "doq", "priors": "doq"}
         if values.get("task") == "active":
-            return {"protocol": "coco", "recipe": "kad-detr", "priors": "light", **values}
-        return {"protocol": "hico", "recipe": "doq", **values}
+            defaults = {"protocol": "coco", "recipe": "kad-detr", "priors": "light"}
+        if not values.get("published"):
+            defaults["recipe"] = "fast"
+        if values.get("recipe", defaults["recipe"]) == "fast":
+            defaults["priors"] = "fast"
+        return defaults | values
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:

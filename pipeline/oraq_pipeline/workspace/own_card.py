@@ -26,12 +26,7 @@ objects:
 verbs:
 splits:
 """
-DEFAULTS = {
-    "recipe": "fast",
-    "priors": "none",
-    "holdout": {"val": 0.15, "test": 0.15},
-    "rounds": True,
-}
+DEFAULTS = {"rounds": True, "holdout": {"val": 0.15, "test": 0.15}}
 SHOWN_CLASSES = 30
 
 
