@@ -8,12 +8,16 @@ import timm
 import torch
 from tokenizers import Tokenizer, models, processors
 
+from oraq.data.pixels import pixels_of
+from oraq.frozen import detr
 from oraq.frozen.text import LAYER_NAMES
 from oraq.models.backbones import build_backbone
 from oraq.models.layers.basic import box_head
 from oraq.models.layers.transformer import Decoder, EncoderLayer, TransformerConfig
+from oraq_data.synthetic.scenes import draw_scene
 
 WIDTH, QUERIES, TOWER = 32, 12, "vit_base_patch16_siglip_224"
+FOUND = {1: 21.0, 2: 20.0, 37: 20.0, 47: 20.0}  # the biases of person, bicycle, ball and cup
 LANGUAGE_WIDTH, CONTEXT = 24, 40
 
 
@@ -28,7 +32,7 @@ def tiny_frozen(folder):
 
 
 def save_detr(path, seed=0):
-    """Random, but its queries differ: a third are sure people, and the others COCO's objects."""
+    """Random, but its queries differ: some are people, and the others bicycles, balls and cups."""
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         config = TransformerConfig(width=WIDTH, heads=1, feedforward=32)
@@ -42,10 +46,19 @@ def save_detr(path, seed=0):
         }
         weights = torch.nn.ModuleDict(parts).state_dict()
         weights["query_embed.weight"] = 30 * torch.randn(QUERIES, WIDTH)
-    weights["class_head.weight"] *= 4
-    weights["class_head.bias"][1] += 7
-    weights["box_head.layers.2.weight"] *= 25
     path.parent.mkdir(parents=True, exist_ok=True)
+    safetensors.torch.save_file(weights, path)
+
+    # Random layers give all queries nearly one embedding, so the heads must magnify the rest.
+    with torch.random.fork_rng(devices=[]), torch.no_grad():
+        model = detr.FrozenDetr(detr.describe(str(path)), detr.read_weights(str(path))).eval()
+        picture = draw_scene("a", look_alikes=False)[0].resize((96, 64))
+        embeddings = model(pixels_of(picture)[None]).embeddings[0]
+    mean, spread = embeddings.mean(dim=0), embeddings.std(dim=0).mean()
+    for layer, gain in (("class_head", 4), ("box_head.layers.0", 10)):
+        weights[f"{layer}.weight"] *= gain / spread
+        weights[f"{layer}.bias"] = -weights[f"{layer}.weight"] @ mean
+    weights["class_head.bias"][list(FOUND)] += torch.tensor(list(FOUND.values()))
     safetensors.torch.save_file(weights, path)
     return path
 

@@ -88,7 +88,7 @@ def test_a_setting_is_obeyed_or_refused(manifests, tmp_path, changes, message):
 
 
 def test_a_frozen_detr_is_never_random(manifests, tmp_path):
-    options = "--shards", manifests["hoi"], "--recipe", "fast", "--out", tmp_path
+    options = "--shards", manifests["hoi"], "--recipe", "paired", "--out", tmp_path
     with pytest.raises(OraqError, match="the frozen DETR would stay random"):
         oraq("train", *options, "--set", "student.weights=imagenet")
 

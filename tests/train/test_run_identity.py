@@ -117,7 +117,7 @@ def test_ctrl_c_saves(manifests, here):
 
 
 def test_init_inherits_the_size_and_the_recipe(train, manifests, here):
-    (here / "mine.yaml").write_text("base: fast\nbatch_size: 3\nseed: 5\n")
+    (here / "mine.yaml").write_text("base: paired\nbatch_size: 3\nseed: 5\n")
     train("--recipe", "mine.yaml", "--out", "first", steps=0, **TWO_STAGE)
     (here / "mine.yaml").unlink()
     oraq("train", "--shards", manifests["hoi"], "--init", "first/model.safetensors", "--steps", 0)
@@ -134,7 +134,7 @@ def test_init_inherits_the_size_and_the_recipe(train, manifests, here):
 
 
 def test_the_last_phase_thaws_nothing(manifests, here):
-    options = "--shards", manifests["hoi"], "--recipe", "fast", "--out", "run", "--epochs", 1
+    options = "--shards", manifests["hoi"], "--recipe", "paired", "--out", "run", "--epochs", 1
     changes = {"image_size": 32, "batch_size": 12, "optimizer.reweighted": 1}
     oraq("train", *options, *settings(changes))
     trained = {

@@ -6,43 +6,33 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from oraq.check import speed_ups
 from oraq.check.command import Choice, choose_speed_ups
 from oraq.checkpoints.model_file import ModelInfo, save_model
-from oraq.config.registry import STUDENTS
 from oraq.data.dataset import Dataset
-from oraq.data.feature_steps import FeatureSampler
-from oraq.data.sampler import Sampler
 from oraq.engine import setup
 from oraq.engine.best import BestModel
-from oraq.engine.cached import features_of, frozen_of, start_on_dataset
 from oraq.engine.callbacks import Callback
 from oraq.engine.checkpoint import MODEL, RunFolder
 from oraq.engine.distributed import World
 from oraq.engine.ending import write_results
+from oraq.engine.feed import Feed
 from oraq.engine.interrupts import interruptible, noting_interrupts
 from oraq.engine.logging import build_loggers
-from oraq.engine.prefetch import prefetching, prefetching_features
+from oraq.engine.opening import announce
 from oraq.engine.request import Request
 from oraq.engine.schedule import Schedule
 from oraq.engine.scoring import Scorer, with_scores, with_threshold
 from oraq.engine.trainer import Signals, StepReport, Trainer, model_weights
-from oraq.inference.evaluate import COCO_OVERLAP
 from oraq.models.pretrained import load_exactly
 from oraq_data.errors import OraqError
 from oraq_data.progress import console, progress
 from oraq_data.scoring.evaluation import Evaluation
 from oraq_data.scoring.precision import Scores
 from oraq_data.secrets import redact
-
-EXTENDED = (
-    "The first {step:,} steps were taken at the learning rates of {epochs} epochs, so this run "
-    "differs from one that was this long from the start. metrics.json records that."
-)
 
 
 class TimedStep(NamedTuple):
@@ -76,15 +66,11 @@ class Run:
         self.scored_split = dataset.manifest.val_split or dataset.manifest.test_split
         model = setup.build_model(config, dataset)
         self.student = model.student
-        self._frozen = frozen = frozen_of(config)
-        if frozen:
-            self._sampler: Sampler = FeatureSampler(dataset, config)
-        else:
-            self._sampler = Sampler(dataset, config, model.student.backbone.strides[-1])
-        self.steps_per_epoch = self._sampler.steps_per_epoch
+        self._feed = feed = Feed(dataset, config, model.student, world)
+        self.steps_per_epoch = feed.sampler.steps_per_epoch
         self.last_step = config.last_step(self.steps_per_epoch)
 
-        self._files, saved = RunFolder(folder, config, dataset, frozen), None
+        self._files, saved = RunFolder(folder, config, dataset, feed.frozen), None
         if world.is_first:
             resources.enter_context(self._files.held())
             saved = self._files.read_checkpoint(self._schedule)
@@ -98,37 +84,17 @@ class Run:
             load_exactly(model, model_weights(saved.state), source)
             seen_coco = saved.seen_coco
         else:
-            seen_coco = setup.load_start(model.student, config)
-            if frozen:
-                start_on_dataset(model.student, frozen, dataset, config, world)
-                seen_coco |= frozen.info.detector.seen_coco
-            model.student.start_from_counts(dataset.training_counts)
-        self._cached = features_of(dataset, frozen, config, world) if frozen else None
+            seen_coco = feed.start_student()
+        feed.prepare()
         self.speed_ups = self._choose_speed_ups()
         # The folder keeps the user's settings, so that another machine chooses for itself.
-        model.config = self._sampler.config = speed_ups.applied(self.speed_ups.names, config)
+        model.config = feed.sampler.config = speed_ups.applied(self.speed_ups.names, config)
         tricks = speed_ups.tricks(self.speed_ups.names, world.device)
         self.trainer = Trainer(model, self._schedule(config.epochs), world, tricks)
         if saved:
             self.trainer.restore(saved.state, saved.phase, saved.step, source)
-        self.info = ModelInfo(
-            student=config.student,
-            package=STUDENTS.package(config.student.kind),
-            frozen=frozen.info if frozen else None,
-            detect=config.detect,
-            image_size=config.image_size,
-            vocabulary=dataset.manifest.vocabulary,
-            recipe=request.recipe.for_model(),
-            started_from=redact(
-                config.init or (frozen.info.detector.source if frozen else config.student.weights)
-            ),
-            seen_coco=seen_coco,
-            prior_models=prior_models,
-            oraq_version=version("oraq"),
-            commit=setup.workspace_commit(dataset.path.parent),
-            seed=config.seed,
-        )
-        self._scorer = Scorer(dataset, self.trainer, self.info, self._cached)
+        self.info = setup.model_info(request, dataset, feed.frozen, seen_coco, prior_models)
+        self._scorer = Scorer(dataset, self.trainer, self.info, feed.cached)
         self._scored: Scored | None = None
         self._scored_step: int | None = None
         self.best = None
@@ -167,7 +133,7 @@ class Run:
         """Train to the last step. The first rank returns what metrics.json then holds."""
         if self.world.is_first:
             self._files.write_config(self.info)
-            self._announce()
+            announce(self, self._files.extensions, self._beyond_queries)
         for callback in self._callbacks:
             callback.on_start(self)
             self._resources.callback(self._close, callback)
@@ -187,12 +153,8 @@ class Run:
         # A GPU's report is read a step late, when it has long arrived.
         lag = 1 if world.device.type == "cuda" else 0
         unread: deque[TimedStep] = deque()
-        if self._cached:
-            loader = prefetching_features(self._sampler, self._cached, numbers, world)
-        else:
-            loader = prefetching(self._sampler, numbers, world, self.student.memory_factor)
         with (
-            loader as steps,
+            self._feed.steps(numbers) as steps,
             progress("Training", self.last_step, self.step, quiet=not world.is_first) as advance,
         ):
             for number in numbers:
@@ -300,7 +262,7 @@ class Run:
             info = with_scores(info, split, scores.metrics)
             for callback in self._callbacks:
                 callback.on_test(self, self.step, scores.metrics)
-        frozen_weights = self._frozen.weights() if self._frozen else {}
+        frozen_weights = self._feed.frozen.weights() if self._feed.frozen else {}
         save_model(self.folder / MODEL, self.trainer.weights() | frozen_weights, info)
         if self.best:
             self.best.add(frozen_weights)
@@ -312,32 +274,6 @@ class Run:
 
     def _info_now(self) -> ModelInfo:
         return self.info.model_copy(update={"epoch": self.epoch})
-
-    def _announce(self) -> None:
-        config, manifest, world = self.config, self.dataset.manifest, self.world
-        console.print(
-            f"Training {config.student.kind} on {manifest.dataset} into {self.folder}: "
-            f"{self.last_step:,} steps, {world.size} × {world.device.type}, "
-            f"{'bf16' if self.trainer.model.bf16 else 'fp32'}."
-        )
-        console.print(
-            f"Speed-ups, {self.speed_ups.reason}: {', '.join(self.speed_ups.names) or 'none'}."
-        )
-        if self.resumed:
-            console.print(f"resumed_from: step {self.step:,}")
-        if self.best and not self.best.info and self.epoch > config.runtime.score_every:
-            console.print(f"There is no {self.best.path}: the best is chosen from here on.")
-        for extension in self._files.extensions:
-            console.print(EXTENDED.format_map(extension))
-        if self._beyond_queries:
-            console.print(
-                f"{self._beyond_queries:,} training labels cannot be found, since their images "
-                f"have more than student.queries ({config.student.queries})."
-            )
-        if advice := setup.idle_gpus(world, config):
-            console.print(advice)
-        if manifest.test_images_in_coco and self.info.seen_coco:
-            console.print(COCO_OVERLAP)
 
     def _choose_speed_ups(self) -> Choice:
         choice, images = None, (self.last_step - self.step) * self.config.batch_size
@@ -355,8 +291,7 @@ class Run:
     def _not_finite(self, step: int, losses: dict[str, float]) -> OraqError:
         broken = [name for name, value in losses.items() if not math.isfinite(value)]
         what = f"loss {broken[0]}" if broken else "gradient"
-        tiles = [tile for sample in self._sampler.batch(step) for tile in sample.layout.tiles]
-        names = ", ".join(dict.fromkeys(self.dataset.names[tile.image] for tile in tiles))
+        names = ", ".join(self._feed.images_in(step))
         return OraqError(
             f"At step {step + 1}, the {what} is not finite, so the weights were not updated. The "
             f"batch held {names}. Check their labels, or try --precision fp32 or a lower "

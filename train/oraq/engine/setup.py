@@ -4,13 +4,14 @@ import math
 import os
 import subprocess
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from oraq.checkpoints.fetch import fetch_model
-from oraq.checkpoints.model_file import read_info, read_tensors
+from oraq.checkpoints.model_file import ModelInfo, read_info, read_tensors
 from oraq.config.registry import STUDENTS, TEACHERS
 from oraq.config.schema import Config
 from oraq.data.dataset import Dataset
@@ -19,6 +20,7 @@ from oraq.engine.cached import frozen_of, with_widths
 from oraq.engine.distributed import World
 from oraq.engine.model import TrainingModel
 from oraq.engine.request import Request
+from oraq.frozen.origin import Frozen
 from oraq.models.student import Student
 from oraq_data.errors import OraqError
 from oraq_data.secrets import redact
@@ -129,6 +131,33 @@ def load_start(student: Student, config: Config) -> bool:
     info = read_info(path)
     student.load_model(read_tensors(path, "model"), info.vocabulary, redact(config.init))
     return info.seen_coco
+
+
+def model_info(
+    request: Request,
+    dataset: Dataset,
+    frozen: Frozen | None,
+    seen_coco: bool,
+    prior_models: dict[str, str],
+) -> ModelInfo:
+    """What is known of a run's model before its first step."""
+    config = request.config
+    start = frozen.info.detector.source if frozen else config.student.weights
+    return ModelInfo(
+        student=config.student,
+        package=STUDENTS.package(config.student.kind),
+        frozen=frozen.info if frozen else None,
+        detect=config.detect,
+        image_size=config.image_size,
+        vocabulary=dataset.manifest.vocabulary,
+        recipe=request.recipe.for_model(),
+        started_from=redact(config.init or start),
+        seen_coco=seen_coco,
+        prior_models=prior_models,
+        oraq_version=version("oraq"),
+        commit=workspace_commit(dataset.path.parent),
+        seed=config.seed,
+    )
 
 
 def workspace_commit(folder: Path) -> str | None:
