@@ -140,6 +140,16 @@ def test_the_arrow_decides_only_between_people(direction, subjects):
     assert with_mug == (PERSON, MUG, "mug", ("hold", "wash"))
 
 
+def test_the_picture_is_told_from_a_tasks_other_data():
+    fields = [{"image": "0.png", "thumbnail": "1.png"}, {"photo": "1.png", "from": "www.imgs.org"}]
+    tasks = [holding("") | {"data": data} for data in fields]
+    write_json(Path("own/a.json"), [*tasks, *map(holding, NAMES[2:])])
+    add("a.json", "label-studio")
+    assert list(labels()) == NAMES
+    with pytest.raises(OraqError, match="task 1: its data name 2 pictures"):
+        add_tasks(holding("") | {"data": {"before": "0.png", "after": "1.png"}})
+
+
 def test_one_of_several_annotations_counts():
     def annotated(name, *versions):
         annotations = [holding(name, verb, **more)["annotations"][0] for verb, more in versions]

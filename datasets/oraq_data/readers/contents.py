@@ -43,7 +43,7 @@ def _of_label_studio(path: Path, _: dict[str, Any]) -> Contents:
     for task in label_studio.load_tasks(path):
         with suppress(*MALFORMED):
             for annotation in label_studio.submitted(task, left_out):
-                contents.pictures.append(label_studio.picture_of(task))
+                contents.pictures.append(label_studio.picture_of(task, annotation))
                 shapes, links = label_studio.drawing_of(annotation, (1, 1))
                 contents.objects.update(shape.name for shape in shapes)
                 for start, end, verbs in links:

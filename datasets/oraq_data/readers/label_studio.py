@@ -1,5 +1,6 @@
 """Label Studio's JSON export: a list of tasks, whose annotations hold regions and relations."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -46,22 +47,24 @@ def load_tasks(path: Path) -> list[Any]:
     )
 
 
-def picture_of(task: Json) -> str:
-    """The export does not say which field the configuration shows, so it is told by its value."""
+def picture_of(task: Json, annotation: Json) -> str:
+    """The export names the tag that showed the picture, whose field is usually called the same."""
     data = task["data"]
-    pictures = [
+    tags = {r.get("to_name") for r in annotation["result"] or [] if "original_width" in r}
+    unclear = "It is unclear which picture was labelled. Keep one in each task's `data`."
+    if len(tags) > 1:
+        raise Fault(f"it has regions on {len(tags)} pictures", unclear)
+    if field := next((name for name in (*tags, "image") if name in data), None):
+        return text(data[field], "its picture")
+    pictures = {
         value
         for value in data.values()
-        if isinstance(value, str) and any(end in value.lower() for end in PICTURE_SUFFIXES)
-    ]
-    if len(set(pictures)) == 1:
-        return pictures[0]
-    if pictures:
-        raise Fault(
-            f"its data name {len(pictures)} pictures",
-            "It is unclear which one was labelled. Keep one picture in each task's `data`.",
-        )
-    return text(data["image"], "its picture")
+        if isinstance(value, str)
+        and PICTURE_SUFFIXES.intersection(re.findall(r"\.\w+(?=$|[?&#])", value.lower()))
+    }
+    if len(pictures) != 1:
+        raise Fault(f"its data name {len(pictures)} pictures", unclear)
+    return pictures.pop()
 
 
 def submitted(task: Json, tally: Counter[str]) -> list[Json]:
@@ -177,9 +180,9 @@ class LabelStudioReader(Reader):
         by_picture: dict[str, list[Submitted]] = defaultdict(list)
         for position, task in enumerate(load_tasks(path), start=1):
             with files.entry(f"task {position}"):
-                if annotations := submitted(task, files.tally):
-                    record = files.record(picture_of(task))
-                    by_picture[record.name] += [Submitted(record, a) for a in annotations]
+                for annotation in submitted(task, files.tally):
+                    record = files.record(picture_of(task, annotation))
+                    by_picture[record.name].append(Submitted(record, annotation))
         for versions in by_picture.values():
             *others, (record, annotation) = sorted(versions, key=_precedence)
             record.box_frame = "displayed"  # by a browser
