@@ -317,7 +317,9 @@ def test_a_small_dataset_gets_enough_steps_unless_the_epochs_are_chosen(
 
 
 def test_an_unfinished_run_of_the_earlier_fast_goes_on(manifest, here):
-    changes = tiny("paired") | {"runtime.loggers": []}
-    api.train(manifest, "paired", "runs/demo-fast", changes | {"steps": 1})
-    result = api.train(manifest, "fast", settings=changes | {"steps": 2})
+    changes, lines = tiny("paired") | {"runtime.loggers": []}, {"optimizer.lr": 0.01}
+    api.train(manifest, "paired", "runs/demo-fast", changes | lines | {"steps": 1})
+    with_card = json.loads(manifest.read_text()) | {"settings": {"fast": lines}}
+    with_card = write_json(manifest.with_name("with-card.json"), with_card)
+    result = api.train(with_card, "fast", settings=changes | {"steps": 2})
     assert [entry["resumed_from"] for entry in log_of(result.folder, "resumed_from")] == [1]

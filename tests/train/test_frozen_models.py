@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -11,8 +12,10 @@ from torch.nn import functional as F
 
 import oraq as api
 from oraq.box_ops import cxcywh_to_xyxy
+from oraq.checkpoints.model_file import read_info
 from oraq.data.dataset import Dataset
 from oraq.data.pixels import pixels_of
+from oraq.engine.features import make_features
 from oraq.frozen import language, views
 from oraq.frozen.boxes import OwnBoxes
 from oraq.frozen.extractor import Extractor
@@ -91,29 +94,65 @@ def test_a_detector_of_transformers_finds_what_the_library_does(kind, here):
     detector(picture)  # its embeddings have the width that the student was built for
 
 
-def test_a_model_on_the_users_boxes_gives_those_boxes(manifests, here):
-    dataset, rows = Dataset(manifests["hoi"]), []
+def labelled_boxes(dataset):
+    """A detector's rows that are the labels themselves."""
+    rows = []
     for image, name in enumerate(dataset.names):
         for label in dataset.record(image).labels:
             for number, (x1, y1, x2, y2) in enumerate([label.human_box, label.object_box], 1):
                 box = [x1, y1, x2 - x1, y2 - y1]
                 rows.append({"image_id": name, "category_id": number, "bbox": box, "score": 0.9})
-    categories = [{"id": 1, "name": "person"}, {"id": 2, "name": "ball"}]
-    write_json(here / "boxes.json", {"categories": categories, "annotations": rows})
-    changes = tiny_frozen(here) | {"student.boxes": "boxes.json", "steps": 1}
-    model = api.train(manifests["hoi"], "fast", "run", changes | {"runtime.loggers": []}).model
+    return rows
 
-    predict = "predict", model, manifests["hoi"].parents[1] / "hoi/images" / name, "--out", "found"
+
+def write_boxes(name, rows):
+    categories = [{"id": 1, "name": "person"}, {"id": 2, "name": "ball"}]
+    write_json(Path(name), {"categories": categories, "annotations": rows})
+
+
+def test_a_model_on_the_users_boxes_gives_those_boxes(manifests, here):
+    dataset = Dataset(manifests["hoi"])
+    write_boxes("boxes.json", labelled_boxes(dataset))
+    changes = tiny_frozen(here) | {"student.boxes": "boxes.json", "steps": 1, "runtime.loggers": []}
+    model = api.train(manifests["hoi"], "fast", "run", changes).model
+
+    picture = manifests["hoi"].parents[1] / "hoi/images" / dataset.names[0]
     with pytest.raises(OraqError, match="--boxes FILE"):
-        oraq(*predict)
-    oraq(*predict, "--boxes", "boxes.json")
+        oraq("predict", model, picture, "--out", "found")
+    oraq("predict", model, picture, "--out", "found", "--boxes", "boxes.json")
     best = json.loads(Path("found").read_text().splitlines()[0])
-    people = [label.human_box for label in dataset.record(image).labels]
+    people = [label.human_box for label in dataset.record(0).labels]
     assert any(best["human_box"] == pytest.approx(box, abs=0.01) for box in people)
 
-    write_json(here / "boxes.json", {"categories": categories, "annotations": rows[:2]})
-    with pytest.raises(OraqError, match="has no boxes for 30 of the 31 pictures"):
-        api.train(manifests["hoi"], "fast", "other", changes)
+    Path("boxes.json").rename("later.json")
+    tuning = changes | {"student.boxes": "later.json", "init": model}
+    tuned = api.train(manifests["hoi"], "fast", "tuned", tuning).model
+    assert read_info(tuned).frozen.detector.source == "later.json"  # which `evaluate` reads
+
+
+def test_boxes_that_would_be_misread_are_refused(manifests, here):
+    def features(rows):
+        write_boxes("boxes.json", rows)
+        changes = {"student.boxes": "boxes.json", "student.language": None}
+        return make_features(manifests["hoi"], "fast", changes | {"runtime.cache_dir": "c"}, False)
+
+    dataset = Dataset(manifests["hoi"])
+    rows, labels = labelled_boxes(dataset), dataset.label_counts("train").sum()
+    said = features(rows)
+    assert f"the boxes of {labels} of {labels} training labels.\n" in said
+    some = [row for n, row in enumerate(rows) if n % 2 == 0 or n % 6 == 1]  # a third of the objects
+    assert "The head cannot find the others" in features(some)
+
+    following = dict(zip(dataset.names, np.roll(dataset.names, 1).tolist(), strict=True))
+    for fault, wrong in {
+        "has no boxes for 30 of the 31 pictures": rows[:2],
+        "from 0 to 1": [row | {"bbox": [side / 288 for side in row["bbox"]]} for row in rows],
+        "of only 0 of": [row | {"bbox": [side / 2 for side in row["bbox"]]} for row in rows],
+        "labels that were tried": [row | {"image_id": following[row["image_id"]]} for row in rows],
+        "1 may mean train_00001.jpg or test_00001.jpg": [rows[0] | {"image_id": 1}],
+    }.items():
+        with pytest.raises(OraqError, match=fault):
+            features(wrong)
 
 
 def test_a_plain_list_goes_by_cocos_ids_and_the_number_in_a_name(here):
@@ -124,7 +163,7 @@ def test_a_plain_list_goes_by_cocos_ids_and_the_number_in_a_name(here):
     assert found.probabilities[0, :, boxes.classes.index("cup")].sum() == 0.5
     assert not boxes.of("140.jpg")
     with pytest.raises(OraqError, match="outside"):
-        boxes.detections("139.jpg", (8, 8), boxes.classes)
+        OwnBoxes(boxes.path).detections("139.jpg", (8, 8), boxes.classes)
     with pytest.raises(OraqError, match="category_id 0, which has no name"):
         OwnBoxes(write_json(here / "boxes.json", [row | {"category_id": 0}]))
 

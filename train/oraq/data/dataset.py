@@ -187,6 +187,12 @@ class Dataset:
         return content
 
 
+def spread(images: Sequence[int], most: int) -> list[int]:
+    """Evenly spaced, since label files are often sorted by class or by video."""
+    places = np.linspace(0, len(images) - 1, min(most, len(images)))
+    return [images[place] for place in places.astype(int)]
+
+
 def _as_labels(table: pa.Table, vocabulary: Vocabulary) -> LabelTable:
     boxes = np.full((len(table), 2, 4), np.nan, dtype=np.float32)
     for side, name in enumerate(("human_box", "object_box")):

@@ -10,6 +10,7 @@ from oraq.data.feature_steps import CachedFeatures
 from oraq.engine.distributed import World
 from oraq.frozen.boxes import OwnBoxes
 from oraq.frozen.caching import FeatureMaker, cache_folder, writing_to
+from oraq.frozen.coverage import describe_coverage
 from oraq.frozen.origin import Frozen
 from oraq.frozen.start import start_from_names
 from oraq.models.feature_student import FeatureStudent, FeatureStudentConfig
@@ -41,7 +42,12 @@ def frozen_of(config: Config) -> Frozen | None:
             f"{config.init} was made with student.{key}={getattr(info.student, key)}, "
             "and fits no other frozen model. Leave out that setting, or --init."
         )
-    return Frozen(info.frozen, path, OwnBoxes(Path(student.boxes)) if student.boxes else None)
+    if not student.boxes:
+        return Frozen(info.frozen, path)
+    # The model's own classes, so that its weights fit, but this run's file.
+    detector = info.frozen.detector.model_copy(update={"source": student.boxes})
+    frozen = info.frozen.model_copy(update={"detector": detector})
+    return Frozen(frozen, path, OwnBoxes(Path(student.boxes)))
 
 
 def with_widths(config: Config, frozen: Frozen) -> Config:
@@ -75,5 +81,7 @@ def features_of(dataset: Dataset, frozen: Frozen, config: Config, world: World) 
     splits = {"train", manifest.test_split, manifest.val_split or "train"}
     maker = FeatureMaker(dataset, frozen, config.image_size, config.runtime, world.device)
     cached = maker.complete(splits, quiet=not world.is_first)
+    if world.is_first:
+        console.print(describe_coverage(cached))
     world.barrier()
     return cached

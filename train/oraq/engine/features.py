@@ -15,6 +15,7 @@ from oraq.engine.distributed import World
 from oraq.engine.request import make_request
 from oraq.engine.setup import fit_to_dataset
 from oraq.frozen.caching import FeatureMaker
+from oraq.frozen.coverage import describe_coverage
 from oraq.hardware import default_device
 from oraq.models.student import build_student
 from oraq_data.errors import OraqError
@@ -23,7 +24,7 @@ from oraq_data.formats.manifest import FEATURES, FEATURES_FILE, FEATURES_LIST, M
 
 
 def make_features(manifest: Path, recipe: str, changes: Mapping[str, Any], in_build: bool) -> str:
-    """Returns a line that says where they are."""
+    """Returns what they hold and where they are, in words."""
     request = make_request(Manifest.read(manifest), recipe, changes)
     dataset = Dataset(manifest, request.config.runtime)
     config = fit_to_dataset(request, dataset).config
@@ -32,10 +33,8 @@ def make_features(manifest: Path, recipe: str, changes: Mapping[str, Any], in_bu
     if in_build and dataset.store.is_remote:
         raise OraqError("A remote build cannot be written to. Leave out --in-build.")
     # A wrong line in the card stops it here, before the slow part.
-    world, student = (
-        World(default_device()),
-        build_student(config.student, dataset.manifest.vocabulary),
-    )
+    world = World(default_device())
+    student = build_student(config.student, dataset.manifest.vocabulary)
     start_on_dataset(student, frozen, dataset, config, world)
 
     out = Path(dataset.store.root, FEATURES) if in_build else None
@@ -45,6 +44,7 @@ def make_features(manifest: Path, recipe: str, changes: Mapping[str, Any], in_bu
     folders = ", ".join(sorted({os.path.relpath(shard.parent) for shard in shards}))
     size = sum(shard.stat().st_size for shard in shards)
     return (
+        f"{describe_coverage(cached)}\n"
         f"The features of {len(dataset.names):,} pictures take {size / 1e6:,.1f} MB in {folders}."
     )
 

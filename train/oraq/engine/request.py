@@ -52,10 +52,16 @@ def make_request(
         for key, value in flatten(overlay({}, changes)).items()
     }
     loaded = load_recipe(recipe or manifest.recipe, task)
+    version = manifest.format_version
+    card = {name: migrate_settings(lines, version) for name, lines in manifest.settings.items()}
     folder = out or Path("runs", f"{manifest.dataset}-{loaded.name}")
     if loaded.base == "fast" and was_fast(_student_in(folder)):
-        console.print(f"{folder} holds a run of the recipe `paired`, which was called `fast` then.")
+        console.print(
+            f"{folder} holds a run of the earlier `fast`, now called `paired`, and goes on as "
+            "that. For today's `fast`, give another --out."
+        )
         loaded = loaded.model_copy(update={"base": "paired"})
+        card["paired"] = card.pop("fast", {})
     chosen = loaded.settings | changes
     init = chosen.get("init")
     model = read_info(fetch_model(str(init))) if init else None
@@ -69,8 +75,6 @@ def make_request(
         inherited |= flatten({"student": model.student.model_dump(exclude={"dropout"})})
         inherited["image_size"] = model.image_size
 
-    version = manifest.format_version
-    card = {name: migrate_settings(lines, version) for name, lines in manifest.settings.items()}
     defaults = recipe_defaults(loaded.base, task, card)
     if model:
         _check_init(str(init), model, loaded, merged([defaults, chosen]), chosen)

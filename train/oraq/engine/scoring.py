@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from oraq.checkpoints.model_file import ModelInfo, student_with
-from oraq.data.dataset import Dataset
+from oraq.data.dataset import Dataset, spread
 from oraq.data.feature_steps import CachedFeatures
 from oraq.engine.prefetch import workers_for
 from oraq.engine.trainer import Trainer
@@ -63,13 +63,11 @@ class Scorer:
         return bool(self.dataset.label_counts(split).sum() >= ENOUGH_LABELS)
 
     def _training_sample(self) -> tuple[Dataset, str, Truth]:
-        # Evenly spaced, since label files are often sorted by class or by video.
-        images = self.dataset.images_of("train")
-        images = images[np.linspace(0, len(images) - 1, min(SAMPLE, len(images))).astype(int)]
+        images = spread(self.dataset.images_of("train").tolist(), SAMPLE)
         protocol = self._truths[self.dataset.manifest.test_split].protocol
-        records = [self.dataset.record(image) for image in images.tolist()]
+        records = [self.dataset.record(image) for image in images]
         truth = Truth.of_records(protocol, records, self.info.vocabulary)
-        return self.dataset.only(images), "train", truth
+        return self.dataset.only(np.array(images)), "train", truth
 
     def _detector(self, weights: Weights) -> Detector:
         student = student_with(weights, self.info, "The trained student")

@@ -66,6 +66,9 @@ class OwnBoxes:
                     '"name": "mug"}], "annotations": THE_LIST}.'
                 )
             self._boxes[files.get(box.image_id, box.image_id)].append(box)
+        if max((max(box.bbox) for box in content.annotations), default=2) < 2:
+            raise OraqError(f"{path} seems to have its boxes from 0 to 1. Write them in pixels.")
+        self._taken: dict[int | str, str] = {}  # the picture that each image_id was read for
         self._by_file_name = defaultdict(list)
         for name in self._boxes:
             self._by_file_name[PurePosixPath(str(name)).name].append(name)
@@ -90,8 +93,16 @@ class OwnBoxes:
         keys.append(path.stem)
         if number := re.search(r"\d+$", path.stem):
             keys.append(int(number[0]))
-        boxes = next((self._boxes[key] for key in keys if key in self._boxes), [])
-        return [(self._names[box.category_id], box.score, box.bbox) for box in boxes[:MOST_BOXES]]
+        key = next((key for key in keys if key in self._boxes), None)
+        if key is None:
+            return []
+        if (other := self._taken.setdefault(key, picture)) != picture:
+            raise OraqError(
+                f"In {self.path}, the image_id {key!r} may mean {other} or {picture}. Give each "
+                "picture's name, as it is written here, as its image_id."
+            )
+        boxes = self._boxes[key][:MOST_BOXES]
+        return [(self._names[box.category_id], box.score, box.bbox) for box in boxes]
 
     def detections(self, picture: str, size: Size, classes: list[str]) -> RawDetections:
         """`classes` are those of the file that the model was trained with."""

@@ -12,12 +12,14 @@ from torch import Tensor
 
 from oraq.accelerate.apply import accelerate_inference
 from oraq.config.schema import RuntimeConfig
-from oraq.data.dataset import Dataset
+from oraq.data.dataset import Dataset, spread
 from oraq.data.feature_steps import CachedFeatures
 from oraq.data.features import Extracted, FeatureStore, write_shard
 from oraq.data.layout import Size
 from oraq.data.pixels import pixels_of, resized
 from oraq.data.transforms import fit_size
+from oraq.frozen.boxes import OwnBoxes
+from oraq.frozen.coverage import boxed
 from oraq.frozen.extractor import Extractor
 from oraq.frozen.info import digest_of
 from oraq.frozen.origin import Frozen
@@ -34,6 +36,7 @@ from oraq_data.progress import console, progress
 # Pictures of a shard, which is the work that a killed process loses. A large dataset has larger
 # shards, so that they stay few.
 LEAST_PICTURES, MOST_PICTURES, SHARDS = 32, 512, 128
+LEAST_BOXED = 0.25  # the share of the labels that a user's own boxes must hold
 
 
 def cache_folder(runtime: RuntimeConfig) -> Path:
@@ -63,12 +66,8 @@ class FeatureMaker:
         device: torch.device,
         out: Path | None = None,
     ) -> None:
-        self.dataset, self.frozen, self.image_size, self.device = (
-            dataset,
-            frozen,
-            image_size,
-            device,
-        )
+        self.dataset, self.frozen = dataset, frozen
+        self.image_size, self.device = image_size, device
         self.bf16, self.cache = uses_bf16("auto", device), cache_folder(runtime)
         self.out = out or self.cache / FEATURES
         folders = [self.out, self.cache / FEATURES]
@@ -94,10 +93,12 @@ class FeatureMaker:
         images = sorted(
             image for split in splits for image in self.dataset.images_of(split).tolist()
         )
-        self._check_boxes(images, quiet)
         with writing_to(self.out):
+            cached = CachedFeatures(self.dataset, self.store, self.pictures)
             if self.dataset.store.is_remote and self._missing(images):
                 self._fetch()
+            if self.frozen.boxes:
+                self._check_boxes(self.frozen.boxes, cached, images, quiet)
             if missing := self._missing(images):
                 if not quiet:
                     console.print(
@@ -105,7 +106,7 @@ class FeatureMaker:
                         f"pictures. Their features are kept in {self.out}."
                     )
                 self._make(images, quiet)
-        return CachedFeatures(self.dataset, self.store, self.pictures)
+        return cached
 
     def _missing(self, images: Sequence[int]) -> list[int]:
         """One image for each picture that the store lacks."""
@@ -197,9 +198,10 @@ class FeatureMaker:
             write_file(kept, "\n".join(picture_digest(content) for content in contents))
         return kept.read_text().split("\n")
 
-    def _check_boxes(self, images: list[int], quiet: bool) -> None:
-        if not (boxes := self.frozen.boxes):
-            return
+    def _check_boxes(
+        self, boxes: OwnBoxes, cached: CachedFeatures, images: list[int], quiet: bool
+    ) -> None:
+        """A misread file would only give a low score, so a few pictures try it first."""
         names = [self.dataset.names[image] for image in images]
         without = [name for name in names if not boxes.of(name)]
         if 2 * len(without) > len(names):
@@ -211,4 +213,14 @@ class FeatureMaker:
         if without and not quiet:
             console.print(
                 f"{boxes.path} has no boxes for {len(without):,} pictures, such as {without[0]}."
+            )
+        tried = spread(images, LEAST_PICTURES)
+        self._make(tried, quiet=True)
+        found, total = boxed(cached, tried)
+        if found < LEAST_BOXED * total:
+            raise OraqError(
+                f"{boxes.path} has the boxes of only {found} of {total} labels that were tried. A "
+                "bbox is x, y, width and height, in the pixels of the picture as it is displayed. "
+                "If an image_id is not the number in its picture's name, give a COCO file that has "
+                "`images`."
             )
