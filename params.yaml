@@ -23,6 +23,8 @@ datasets:
     prior_images:
       source: crops
       count: 10
+    cached_features:
+      source: auto
   demo-active:
     ingest:
       root: data/demo-active/download
@@ -41,3 +43,5 @@ datasets:
     prior_images:
       source: crops
       count: 10
+    cached_features:
+      source: auto
