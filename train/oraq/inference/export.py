@@ -83,6 +83,8 @@ def _check_exportable(student: Student, info: ModelInfo) -> None:
 
 
 def _traced(student: Student, info: ModelInfo, model: Path) -> Any:
+    from onnxscript import optimizer
+
     from oraq.inference.onnx_steps import OPSET
 
     exported, example = Exported(student, info), torch.zeros(1, 320, 448, 3, dtype=torch.uint8)
@@ -97,12 +99,17 @@ def _traced(student: Student, info: ModelInfo, model: Path) -> Any:
                 output_names=Candidates._fields[: len(exported(example))],
                 dynamic_shapes=({1: "height", 2: "width"},),
                 opset_version=OPSET,
+                optimize=False,
                 verbose=False,
             )
     except torch.onnx.OnnxExporterError as error:
         reason = str(error.__cause__ or error).splitlines()[0]
         raise OraqError(f"torch cannot export {model} for images of any size: {reason}") from None
     assert program
+    # Not its rewriting rules, which take a third of an export's time for what the runtime does too.
+    optimizer.inline(program.model)
+    optimizer.fold_constants(program.model)
+    optimizer.optimize(program.model, num_iterations=0)
     program.model.metadata_props[METADATA_KEY] = pack_header(info.model_dump())
     for node in program.model.graph:
         # From the outermost module inwards, and then the operator.
