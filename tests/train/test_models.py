@@ -7,7 +7,6 @@ import re
 import shutil
 
 import numpy as np
-import onnx
 import pytest
 import torch
 from PIL import Image
@@ -175,21 +174,6 @@ def test_onnx_runtime_agrees_at_any_size_and_in_int8(model, student, tmp_path, m
     assert (in_float[0].verb, in_float[0].object) == (exact[0].verb, exact[0].object)
     assert in_float[0].object_box == pytest.approx(exact[0].object_box, abs=0.1)
     assert in_int8[0].score == pytest.approx(exact[0].score, rel=0.1)
-
-
-def test_export_replaces_only_its_own_models(model, here):
-    oraq("export", model("detr"), "--out", "ours.onnx")
-    theirs = onnx.load("ours.onnx")
-    del theirs.metadata_props[:]
-    onnx.save(theirs, "theirs.onnx")
-    for out in (here / "theirs.onnx", model("detr")):
-        before = out.read_bytes()
-        with pytest.raises(OraqError, match="left as it is"):
-            oraq("export", model("detr"), "--out", out)
-        assert out.read_bytes() == before
-    # With its own file in the way, it gets as far as the model.
-    with pytest.raises(OraqError, match=r"missing\.safetensors"):
-        oraq("export", "missing.safetensors", "--out", "ours.onnx")
 
 
 def test_fine_tuning_keeps_the_rows_whose_names_match(model, tmp_path):

@@ -122,6 +122,18 @@ def test_a_model_that_int8_has_wrecked_is_not_written(photos, here, monkeypatch)
     assert not list(here.iterdir())
 
 
+def test_export_replaces_only_its_own_models(in_float, here):
+    shutil.copy(MODEL, "model.safetensors")
+    for out in ("model.safetensors", changed(in_float, lambda m: m.ClearField("metadata_props"))):
+        before = Path(out).read_bytes()
+        with pytest.raises(OraqError, match="left as it is"):
+            oraq("export", MODEL, "--out", out)
+        assert Path(out).read_bytes() == before
+    # With its own file in the way, it gets as far as the model.
+    with pytest.raises(OraqError, match=r"missing\.safetensors"):
+        oraq("export", "missing.safetensors", "--out", in_float)
+
+
 def test_agreement_needs_the_same_names_boxes_and_scores():
     exact = Detections.from_rows([(0, (0, 0, 9, 9), NO_BOX, -1, verb, 0.5) for verb in range(4)])
     assert compare([(exact, replace(exact, score=exact.score * 0.9))]) == pytest.approx((4, 4, 0.1))
