@@ -33,7 +33,11 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 
 VAL_NAMES = ("val", "valid", "validation")
 # As tools name the frames that they extract: "a_frame_012.jpg", "a/frame12.png", "a_mp4-12.jpg".
-FRAME_NAMES = r"(?i)^(.*?)(?:frame|[._](?:mp4|mov|avi|mkv|webm))[-_. ]?\d"
+# Roboflow's altered copies of one picture, "a_jpg.rf.HASH.jpg", must stay together as frames do.
+# Folders are left out, since one video's frames may be in several rounds or in a tool's own splits.
+FRAME_NAMES = (
+    r"(?i)(?:^|/)([^/]*?)(?:(?:frame|[._](?:mp4|mov|avi|mkv|webm))[-_. ]?\d|\.rf\.[0-9a-f]{32})"
+)
 
 READERS: "Registry[type[Reader]]" = Registry(
     "format",

@@ -79,7 +79,13 @@ def test_a_picture_that_was_saved_again_is_not_trained_on(here):
 
 @pytest.mark.parametrize(
     ("pattern", "lines"),
-    [("v{}_frame_{}.png", {}), ("v{}_mp4-{}.png", {}), ("v{}/{}.png", {"video": "(.*)/"})],
+    [
+        ("round{1}/v{0}_frame_{1}.png", {}),
+        ("v{}_mp4-{}.png", {}),
+        ("v{}/frame{}.png", {}),
+        ("photo{}_png.rf.{:032x}.png", {}),
+        ("v{}/{}.png", {"video": "(.*)/"}),
+    ],
 )
 def test_no_video_is_in_two_splits(here, pattern, lines):
     videos = [[draw(pattern.format(v, n), 10 * v + n) for n in range(4)] for v in range(12)]

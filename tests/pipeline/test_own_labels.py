@@ -20,6 +20,7 @@ from labelled import (
 )
 from oraq_data.errors import OraqError
 from oraq_data.readers import locate, read_records
+from oraq_data.readers.holdout import video_of
 from oraq_pipeline.build import Build
 from support import oraq_pipeline, run_stages, write_json
 
@@ -116,6 +117,19 @@ def test_rounds_tell_namesakes_apart_and_forget_corrected_faults():
     add("c.json", "label-studio", "--images", "more")
     found = labels()
     assert (found["photos/1.png"][0][3], found["more/1.png"][0][3]) == (("hold",), ("dry",))
+
+
+def test_cvat_videos_of_any_length_stay_whole():
+    for video in range(5):
+        frames = [f"frame_{number:06}" for number in range(2 + video)]
+        for number, frame in enumerate(frames):
+            write_photo(Path(f"own/{video}/images/{frame}.PNG"), 10 * video + number)
+        write_cvat(f"own/{video}/annotations.xml", dict.fromkeys(frames, cvat_box("mug", MUG)))
+    add(" ".join(f"{video}/annotations.xml" for video in range(5)), "cvat")
+    build = Build.open("small")
+    records = read_records(locate(build.card, build.root, "train"))
+    assert len(records) == 20
+    assert {video_of(build.card, record) for record in records} == {f"{n}/images" for n in range(5)}
 
 
 def test_pre_labelled_pictures_are_not_taken_for_their_namesakes():

@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from oraq_data.card import Card
 from oraq_data.errors import OraqError
@@ -27,7 +28,8 @@ def video_of(card: Card, record: Record) -> str | None:
     if record.frame is not None:
         return record.path
     if card.holdout.video and (found := re.search(card.holdout.video, record.name)):
-        return found[1]
+        # CVAT starts every video with frame_000000, so only the folder tells them apart.
+        return found[1] or str(PurePosixPath(record.path).parent)
     return None
 
 
@@ -137,6 +139,9 @@ def _too_few(card: Card, records: list[Record]) -> str | None:
         return None
     advice = "Label more videos"
     if all(record.video is None and record.frame is None for record in records):
-        advice += ", or set holdout.video to null if these are not a video's frames"
+        advice += (
+            ", or set holdout.video to null if these are not a video's frames, or to "
+            '"(.*)/" if each folder is a video'
+        )
     count = "one video" if len(videos) == 1 else f"{len(videos)} videos"
     return f"They are frames of {count}, and each split needs its own. {advice}."
