@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from downloads import coco
 from labelled import (
     KETTLE,
     MUG,
@@ -196,6 +197,28 @@ def test_shapes_become_the_upright_box_around_them():
     write_cvat("own/b.xml", {"0": boxes})
     add("b.xml", "cvat")
     assert [label[1] for label in labels()["0.png"]] == [(120, 30, 140, 90), (40, 30, 60, 90)]
+
+
+def test_cvats_coco_export_has_turned_boxes_and_unlabelled_pictures():
+    content = coco(
+        {name: [[100, 50, 60, 20]] * (name < "5") for name in NAMES}, width=300, height=200
+    )
+    for annotation in content["annotations"]:
+        annotation["attributes"] = {"occluded": False, "rotation": 90.0}
+    write_json(Path("own/a.json"), content)
+    assert "left out since `skip_empty` is true: 3" in add("a.json", "coco")
+    assert labels() == {name: [(None, (120, 30, 140, 90), "cup", ())] for name in NAMES[:5]}
+
+
+def test_a_yolo_exports_lists_of_pictures_are_no_labels_and_its_classes_need_names():
+    Path("own/data.yaml").write_text("names: {0: 7, 1: }")
+    Path("own/Night shift.txt").write_text("data/obj_Night shift_data/0.png\n")
+    for name in NAMES:
+        Path("own/photos", name).with_suffix(".txt").write_text("0 0.5 0.5 0.1 0.1")
+    with pytest.raises(OraqError, match="class 1 is None, which is no name"):
+        add("data.yaml", "yolo")
+    Path("own/data.yaml").write_text("names: {0: 7}")
+    assert "objects: 7 (8)" in add("data.yaml", "yolo")
 
 
 def test_the_subject_need_not_be_called_person():

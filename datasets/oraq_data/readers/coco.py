@@ -9,11 +9,12 @@ from typing import Any
 from oraq_data.card import Card
 from oraq_data.errors import OraqError
 from oraq_data.formats.coco import CONTRIBUTOR
+from oraq_data.readers import shapes
 from oraq_data.readers.base import Reader
 from oraq_data.readers.faults import CLASSES, MALFORMED, Fault
 from oraq_data.readers.split import SplitFiles
-from oraq_data.readers.values import id_or_name, stated_size, text, whole_number
-from oraq_data.records import Label, Record
+from oraq_data.readers.values import id_or_name, number, stated_size, text, whole_number
+from oraq_data.records import NOWHERE, Label, Record
 from oraq_data.vocabulary import phrase
 
 
@@ -100,15 +101,15 @@ class CocoReader(Reader):
             files.tally["pictures with a model's pre-labels, uncorrected"] += len(content["images"])
         label = partial(_label, files, Categories(files.card, path, content))
         boxes: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        for number, annotation in enumerate(content["annotations"], start=1):
-            with files.entry(f"annotation {number}"):
+        for position, annotation in enumerate(content["annotations"], start=1):
+            with files.entry(f"annotation {position}"):
                 boxes[_image_id(annotation["image_id"])].append(annotation)
 
-        # Label Studio also lists the tasks that nobody has submitted.
-        lists_unlabelled = tool == "Label Studio" and (files.card.rounds or files.card.skip_empty)
+        # Labelling tools also list the pictures that nobody has opened.
+        lists_unlabelled = files.card.rounds or files.card.skip_empty
         listed = set()
-        for number, image in enumerate(content["images"], start=1):
-            with files.entry(f"image {number}"):
+        for position, image in enumerate(content["images"], start=1):
+            with files.entry(f"image {position}"):
                 record = files.record(image["file_name"], renamed=tool == "Label Studio")
                 with files.entry(record):
                     record.size = stated_size(image)
@@ -133,7 +134,11 @@ class CocoReader(Reader):
 
 def _label(files: SplitFiles, categories: Categories, annotation: dict[str, Any]) -> Label:
     crowd = bool(int(annotation.get("iscrowd") or 0))
-    label = Label(None, files.sized_box(annotation.get("bbox")), None, irregular=crowd)
+    box = files.sized_box(annotation.get("bbox"))
+    attributes = annotation.get("attributes")
+    if box != NOWHERE and isinstance(attributes, dict) and "occluded" in attributes:  # by CVAT
+        box = shapes.around_turned(box, number(attributes.get("rotation") or 0))
+    label = Label(None, box, None, irregular=crowd)
     try:
         return label._replace(object=categories.name(annotation.get("category_id")))
     except ValueError as error:

@@ -115,9 +115,7 @@ def _box(element: Element) -> Box:
         left, top, width, height = numbers("left", "top", "width", "height")
         return left, top, left + width, top + height
     x1, y1, x2, y2 = numbers("xtl", "ytl", "xbr", "ybr")
-    if not degrees:
-        return x1, y1, x2, y2
-    return shapes.enclosing(shapes.corners(x1, y1, x2, y2), degrees, ((x1 + x2) / 2, (y1 + y2) / 2))
+    return shapes.around_turned((x1, y1, x2, y2), degrees)
 
 
 def groups_of(drawn: list[Drawn]) -> list[list[Drawn]]:

@@ -46,6 +46,14 @@ def corners(x1: float, y1: float, x2: float, y2: float) -> list[Point]:
     return [(x1, y1), (x2, y1), (x2, y2), (x1, y2)]
 
 
+def around_turned(box: Box, degrees: float) -> Box:
+    """CVAT gives a turned rectangle as it was before it was turned about its centre."""
+    if not degrees:
+        return box
+    x1, y1, x2, y2 = box
+    return enclosing(corners(*box), degrees, ((x1 + x2) / 2, (y1 + y2) / 2))
+
+
 def around_ellipse(centre: Point, radius_x: float, radius_y: float, degrees: float) -> Box:
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     across = math.hypot(radius_x * cosine, radius_y * sine)

@@ -17,7 +17,7 @@ from oraq_data.readers.faults import FORMAT, Fault
 from oraq_data.readers.patterns import ImageFolders
 from oraq_data.readers.shapes import Shape
 from oraq_data.readers.split import SplitFiles
-from oraq_data.readers.values import whole_number
+from oraq_data.readers.values import text, whole_number
 from oraq_data.records import Record
 from oraq_data.settings import Settings, read_yaml
 
@@ -36,8 +36,7 @@ def read_names(path: Path) -> Names:
     """From Ultralytics' data.yaml, or a file with one name a line."""
     if path.suffix.lower() not in (".yaml", ".yml"):
         lines = [line.strip() for line in read_text(path).rstrip().splitlines()]
-        lists_pictures = any(Path(line).suffix.lower() in PICTURE_SUFFIXES for line in lines[:1])
-        if lists_pictures or path.suffix.lower() not in (".txt", ".names", ".labels"):
+        if _lists_pictures(lines) or path.suffix.lower() not in (".txt", ".names", ".labels"):
             raise OraqError(
                 f"{path} is no list of classes. Give the data.yaml, classes.txt or obj.names."
             )
@@ -54,10 +53,20 @@ def read_names(path: Path) -> Names:
     try:
         if not isinstance(names, dict) or not names:
             raise ValueError("there are none")
-        by_id = {whole_number(key, "an id"): str(name).strip() for key, name in names.items()}
+        by_id = {whole_number(key, "an id"): _name(key, name) for key, name in names.items()}
     except ValueError as error:
         raise OraqError(f"{path} needs `names`, a list of the classes: {error}.") from None
     return Names(by_id, "kpt_shape" in content)
+
+
+def _name(key: object, name: object) -> str:
+    # YAML reads the classes of a dataset of digits as numbers.
+    return text(str(name) if isinstance(name, int | float) else name, f"class {key}").strip()
+
+
+def _lists_pictures(lines: list[str]) -> bool:
+    """Exports have such a file for each of their splits, whatever those are called."""
+    return bool(lines) and Path(lines[0].strip()).suffix.lower() in PICTURE_SUFFIXES
 
 
 def _shape(names: Names, size: tuple[int, int], line: str) -> Shape:
@@ -100,14 +109,14 @@ class Pictures:
         for folder, name in folders.pictures:
             self._by_stem[_key((folder / name).parent, name)].append((folder, name))
 
-    def of(self, text: Path) -> list[tuple[Path, str]]:
+    def of(self, labels: Path) -> list[tuple[Path, str]]:
         # Ultralytics' rule: the last `labels` of the path stands for `images`.
-        head, found, tail = f"{text.parent}/".rpartition("/labels/")
-        usual = Path(head, "images", tail) if found else text.parent
+        head, found, tail = f"{labels.parent}/".rpartition("/labels/")
+        usual = Path(head, "images", tail) if found else labels.parent
         return (
-            self._by_stem.get(_key(usual, text.name))
-            or self._by_stem.get(_key(text.parent, text.name))
-            or self._folders.originals(text.stem)
+            self._by_stem.get(_key(usual, labels.name))
+            or self._by_stem.get(_key(labels.parent, labels.name))
+            or self._folders.originals(labels.stem)
         )
 
 
@@ -127,6 +136,9 @@ class YoloReader(Reader):
         is_other = path.name.lower().partition(".")[0] in OTHER_FILES or path in files.extra
         if is_other and not places:
             return
+        lines = [line for line in read_text(path).splitlines() if line.strip()]
+        if _lists_pictures(lines):
+            return
         with files.entry(path.name):
             if not places:
                 likely = "The pictures are not where they were looked for. Name their folder."
@@ -137,7 +149,6 @@ class YoloReader(Reader):
             folder, name = places[0]
             self._labelled_folders.add((folder / name).parent)
             record = Record(name, files.path(name, folder), box_frame="displayed")
-            lines = [line for line in read_text(path).splitlines() if line.strip()]
             if not lines and _is_from_a_tool(files.extra[0]):
                 return  # it is among the empty pictures
             with files.entry(record):
