@@ -66,6 +66,19 @@ def test_wide_pixels_are_stretched(here):
     assert picture.displayed().size == (96, 48)
 
 
+def test_hdr_is_as_bright_as_a_photograph_whatever_peak_it_states(here):
+    # In PQ, 58% of the signal is a sheet of white paper, at 203 nits.
+    paper = av.VideoFrame.from_ndarray(np.full((48, 64, 3), round(0.58 * 255), np.uint8))
+    display = "G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,1)"
+    tags = {"color_trc": "smpte2084", "color_primaries": "bt2020"}
+    with av.open("a.mp4", "w") as container:
+        options = {**tags, "x264-params": f"mastering-display={display}"}
+        stream = container.add_stream("libx264", 25, options, width=64, height=48)
+        container.mux([*stream.encode(paper), *stream.encode(None)])
+    (picture,) = read_video(Path("a.mp4"))
+    assert picture.displayed().getpixel((9, 9)) == pytest.approx((255, 255, 255), abs=10)
+
+
 def read_until_damage(path):
     shades = []
     with pytest.raises(OraqError, match=f"{path} is damaged from"):

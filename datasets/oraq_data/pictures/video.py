@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -16,10 +17,11 @@ from oraq_data.pictures.images import MAX_PIXELS, TURNS, Header
 if TYPE_CHECKING:
     from av import Packet, VideoFrame, VideoStream
     from av.container import InputContainer
+    from av.filter import Graph
 
 VIDEO_SUFFIXES = {
-    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".ogv"),
-    *(".mpg", ".mpeg", ".mts", ".m2ts", ".ts", ".mxf"),
+    *(".mp4", ".m4v", ".mov", ".3gp", ".3g2", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv"),
+    *(".ogv", ".mpg", ".mpeg", ".vob", ".mts", ".m2ts", ".ts", ".mxf"),
 }
 # FFmpeg goes by a file's content, and some of its other formats, such as playlists, open URLs.
 CONTAINERS = "mov,matroska,avi,asf,flv,ogg,mpeg,mpegvideo,mpegts,mxf"
@@ -33,6 +35,7 @@ ORIENTATIONS = {
     (0, -1, -1, 0): 7,
     (0, -1, 1, 0): 8,
 }
+HDR_TRANSFERS = 16, 18  # FFmpeg's numbers for PQ and HLG
 TICK = 0.001  # seconds; Matroska rounds its times to this
 USUAL_RATE = 25  # FFmpeg's own guess
 MISSING_SECONDS = 1.0  # of a file's stated length, from which it counts as cut off
@@ -66,6 +69,35 @@ def is_video(path: Path) -> bool:
 
 def read_video(path: Path, fps: float | None = None) -> Generator[VideoPicture, None, None]:
     """Every frame, or the first of each 1/`fps` seconds. Damage raises after those before it."""
+    tone_mapper = None  # one for all frames, as its tables take seconds to make
+    with closing(_chosen_pictures(path, fps)) as pictures:
+        for picture in pictures:
+            if picture.stored.color_trc not in HDR_TRANSFERS:
+                yield picture
+                continue
+            tone_mapper = tone_mapper or _tone_mapper(picture.stored)
+            tone_mapper.vpush(picture.stored)
+            yield replace(picture, stored=tone_mapper.vpull())
+
+
+def _tone_mapper(frame: "VideoFrame") -> "Graph":
+    """Phones record HDR, which would look pale to a model that learnt from photographs."""
+    from av.filter import Graph
+
+    # Not `reformat`, which takes a file's stated peak for the result's too, and so darkens it.
+    graph = Graph()
+    graph.link_nodes(
+        graph.add_buffer(
+            width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base
+        ),
+        graph.add("scale", "out_transfer=bt709:out_primaries=bt709"),
+        graph.add("format", "rgb24"),
+        graph.add("buffersink"),
+    )
+    return graph
+
+
+def _chosen_pictures(path: Path, fps: float | None) -> Generator[VideoPicture, None, None]:
     import av
 
     held: VideoPicture | None = None  # until the next one tells how long it lasts
