@@ -48,7 +48,8 @@ def active(box, score=0.9):
 
 
 def test_people_who_cross_keep_their_identity_and_their_events_are_found():
-    verdicts = [judge(play, *follow(play.flickering(10))) for play in map(Play, range(4))]
+    plays = map(Play, (0, 1, 102, 108))  # in the last two, a hidden person's track is easily stolen
+    verdicts = [judge(play, *follow(play.flickering(10))) for play in plays]
     people, kept, acts, found, events = np.sum(verdicts, axis=0)
     assert kept == people == 12
     assert found >= 0.9 * acts

@@ -7,7 +7,7 @@ from PIL import Image
 from oraq.data.layout import Size
 from oraq_data.formats.jsonl import VideoDetection
 from oraq_data.pictures.drawing import PAIRS_SHOWN, PEOPLE, caption, draw_labels
-from oraq_data.pictures.pairs import merge_labels
+from oraq_data.pictures.pairs import merge_detections
 from oraq_data.records import Box, Label
 
 DRAWN_SIZE = 720
@@ -21,21 +21,14 @@ def draw_frame(picture: Image.Image, size: Size, rows: Sequence[VideoDetection])
     def scaled(box: Box | None) -> Box | None:
         return box and (zoom * box[0], zoom * box[1], zoom * box[2], zoom * box[3])
 
-    labels = [
-        Label(
-            scaled(row.human_box),
-            scaled(row.object_box),
-            None if row.object is None else str(row.object),
-            () if row.verb is None else (str(row.verb),),
-        )
-        for row in rows
-    ]
     drawn = []
-    for label, position in merge_labels(labels)[:PAIRS_SHOWN]:
+    for pair, position in merge_detections(rows)[:PAIRS_SHOWN]:
         row = rows[position]
         # No scores, and the verbs in a fixed order, or a caption would change with every frame.
-        words = caption(label._replace(verbs=tuple(sorted(label.verbs))))
-        text = " ".join(filter(None, [_number(row.human_track), words, _number(row.object_track)]))
+        verbs = tuple(sorted(pair.verbs))
+        label = Label(scaled(pair.human_box), scaled(pair.object_box), pair.object, verbs)
+        words = _number(row.human_track), caption(label), _number(row.object_track)
+        text = " ".join(filter(None, words))
         track = row.human_track if row.human_box else row.object_track
         drawn.append((track or 0, label, text))
     drawn.sort(key=lambda entry: (not entry[0], entry[0]))  # likewise, for the captions' places

@@ -19,7 +19,9 @@ MEMORY_SECONDS = 2  # for which a lost track waits
 # it follows the boxes' jitter, and loses its way while people hide each other.
 STEPS_A_SECOND = 5
 TURN_SECONDS = 0.35  # within which a new track may take over from one that was just lost
-BUFFER, LEAST_IOU = 0.1, 0.1  # boxes are enlarged for matching, so that quick ones still overlap
+BUFFER = 0.1  # boxes are enlarged for matching, so that quick ones still overlap
+# Hands move objects by their own width. With as little, a hidden person's track takes a passer-by.
+OBJECTS_IOU, PEOPLES_IOU = 0.1, 0.25
 SURE, WEAK = 1.0, 0.5  # as confidences, since the tracker's own thresholds suit no short training
 
 Boxes = NDArray[np.floating]
@@ -57,7 +59,7 @@ class Tracker:
     def __init__(self, vocabulary: Vocabulary) -> None:
         require_video_extra()
         self._person = vocabulary.person
-        self._people, self._objects = _ByteTrack(), _ByteTrack()
+        self._people, self._objects = _ByteTrack(PEOPLES_IOU), _ByteTrack(OBJECTS_IOU)
         self._count = 0
 
     def update(
@@ -115,7 +117,7 @@ class _ByteTrack:
     model, as a hand's object does, the new track that starts there continues the old one.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, least_iou: float) -> None:
         from trackers import BIoU, ByteTrackTracker
 
         self._tracker = ByteTrackTracker(
@@ -124,7 +126,7 @@ class _ByteTrack:
             track_activation_threshold=SURE,
             high_conf_det_threshold=SURE,
             minimum_consecutive_frames=2,
-            minimum_iou_threshold=LEAST_IOU,
+            minimum_iou_threshold=least_iou,
             iou=BIoU(BUFFER),
         )
         self._tracks: dict[Any, Track] = {}  # by the library's tracklet
