@@ -79,6 +79,11 @@ def test_hdr_is_as_bright_as_a_photograph_whatever_peak_it_states(here):
     assert picture.displayed().getpixel((9, 9)) == pytest.approx((255, 255, 255), abs=10)
 
 
+def test_a_colour_space_that_cannot_be_converted_is_named(here):
+    with pytest.raises(OraqError, match=r"a\.mp4 cannot be read: its colour space"):
+        list(read_video(write_video(Path("a.mp4"), [0], colorspace="ictcp")))
+
+
 def read_until_damage(path):
     shades = []
     with pytest.raises(OraqError, match=f"{path} is damaged from"):

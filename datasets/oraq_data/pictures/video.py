@@ -233,6 +233,12 @@ def _is_short(container: "InputContainer", stream: "VideoStream", reached: float
 
 def _header(stream: "VideoStream", frame: "VideoFrame") -> Header:
     """The first frame's size serves them all, as a player's window does."""
+    import av
+
+    try:
+        frame.reformat(format="rgb24")
+    except av.FFmpegError:
+        raise OraqError("its colour space cannot be read here; convert it to BT.709") from None
     width = round(frame.width * (stream.sample_aspect_ratio or 1))
     if not 0 < width * frame.height <= MAX_PIXELS:
         raise OraqError(f"its {width}×{frame.height} pixels pass the limit of {MAX_PIXELS:,}")
