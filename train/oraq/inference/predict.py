@@ -15,6 +15,7 @@ from PIL import Image
 from oraq.data.layout import Size
 from oraq.inference.batches import map_ahead
 from oraq.inference.detector import Detector, Input, Result
+from oraq.inference.found import BYSTANDERS_FROM
 from oraq.inference.onnx_file import ExportInfo
 from oraq.inference.pictures import drawing_names, printable
 from oraq.inference.threshold import shown_from
@@ -29,10 +30,9 @@ from oraq_data.progress import progress
 from oraq_data.vocabulary import Vocabulary
 
 DRAWN_SIZE, ATTENTION_MAPS = 720, 8
-BYSTANDERS_FROM = 100  # of a picture's best rows
 
 
-class Found(NamedTuple):
+class PictureRows(NamedTuple):
     name: str
     size: Size  # as displayed
     detections: Detections  # all of them, best first
@@ -74,7 +74,7 @@ def predict_pictures(
     draw: Path | None,
     attention: bool,
     failures: Failures,
-) -> Iterator[Found]:
+) -> Iterator[PictureRows]:
     """Whatever is wrong with one picture goes to `failures`, and the others are done."""
     if attention and isinstance(detector.info, ExportInfo):
         raise OraqError("An ONNX model has no attention maps. Give its model.safetensors.")
@@ -114,7 +114,7 @@ def predict_pictures(
             if failure:
                 failures.undrawn.append(failure)
             advance()
-            yield Found(result.name, sizes.pop(result.name), result.detections)
+            yield PictureRows(result.name, sizes.pop(result.name), result.detections)
 
 
 def _draw(

@@ -138,11 +138,13 @@ class Prediction:
 
         places = []
         if pictures:
-            places.append(f"{len(pictures) - len(failures.unread):,} images")
+            places.append(_counted(len(pictures) - len(failures.unread), "image"))
         if videos:
             read = [outcome.frames for outcome in outcomes if outcome.frames]
-            places.append(f"{sum(read):,} frames of {_counted(len(read), 'video')}")
-        report = f"Wrote {detections:,} detections in {' and '.join(places)} to {request.out}"
+            places.append(f"{_counted(sum(read), 'frame')} of {_counted(len(read), 'video')}")
+        report = (
+            f"Wrote {_counted(detections, 'detection')} in {' and '.join(places)} to {request.out}"
+        )
         if self.events:
             events = [event for outcome in outcomes for event in outcome.events]
             write_file(self.events, as_csv(events, vocabulary.task))
