@@ -113,12 +113,16 @@ def test_a_track_keeps_its_colour_when_another_comes_before_it(vocabulary):
 
 
 def test_users_names_stay_text(monkeypatch):
-    verb, noun = '=HYPERLINK("x"),\n;=1', "@茶碗 $x$ <b>{0}"
+    verb, noun = '=HYPERLINK("x"),\n+1;=1', "@茶碗 $x$ <b>{0}"
     vocabulary = Vocabulary(task="hoi", objects=["person", noun], verbs=[verb])
     frames, events = follow([[(LEFT, CUP, 1, 0, 0.9)]] * 4, vocabulary=vocabulary)
     text = as_csv([events[0]._replace(video=" -1+1.mp4")], "hoi")
     (row,) = csv.DictReader(text.splitlines(keepends=True))
-    assert (row["video"], row["verb"], row["object"]) == ("' -1+1.mp4", f"'{verb}", f"'{noun}")
+    assert (row["video"], row["object"]) == ("' -1+1.mp4", f"'{noun}")
+    assert row["verb"].replace("'", "") == verb
+    for delimiter in ",;\t":  # spreadsheets differ by country
+        lines = csv.reader(text.splitlines(keepends=True), delimiter=delimiter)
+        assert not [cell for line in lines for cell in line if re.match(r"\s*[=+@-]", cell)]
 
     written = []
     monkeypatch.setattr(
@@ -150,7 +154,7 @@ def test_predict_on_a_folder_of_photographs_and_videos_twice(task, models, here)
     outputs = "--out", "found.jsonl", "--events", "events.csv", "--draw", "in/drawn"
     for _ in range(2):  # its own files are replaced, and its drawings are no input
         said = oraq("predict", models[task], "in", "--fps", 2, *outputs)
-        assert "in 1 images and 3 frames of 1 video" in said
+        assert "in 1 image and 3 frames of 1 video" in said
 
     rows = rows_of("found.jsonl")
     of_video = [row for row in rows if row["image"] == "day/b.mp4"]

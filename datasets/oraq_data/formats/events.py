@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oraq_data.files import claim, first_bytes
+from oraq_data.formats.spreadsheet import inert
 from oraq_data.vocabulary import Task
 
 
@@ -33,19 +34,12 @@ COLUMNS: dict[Task, tuple[str, ...]] = {
 
 def as_csv(events: Iterable[Event], task: Task) -> str:
     text = io.StringIO()
-    # With all text in quotes, a spreadsheet that splits at semicolons still finds no formula.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(COLUMNS[task])
     for event in events:
-        writer.writerow(_cell(getattr(event, column)) for column in COLUMNS[task])
+        values = (getattr(event, column) for column in COLUMNS[task])
+        writer.writerow(inert(value) if isinstance(value, str) else value for value in values)
     return text.getvalue()
-
-
-def _cell(value: object) -> object:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{value}"
-    return value
 
 
 def claim_events(path: Path) -> Path:
