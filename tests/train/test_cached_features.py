@@ -13,6 +13,7 @@ import webdataset
 from PIL import ExifTags, Image
 
 import oraq as api
+from oraq.checkpoints.model_file import read_info
 from oraq.config.recipe import load_config
 from oraq.data.dataset import Dataset
 from oraq.engine.cached import frozen_of
@@ -316,10 +317,13 @@ def test_a_small_dataset_gets_enough_steps_unless_the_epochs_are_chosen(
     assert (epochs("a", {}), epochs("b", {"epochs": 2})) == (900, 2)
 
 
-def test_an_unfinished_run_of_the_earlier_fast_goes_on(manifest, here):
+def test_a_run_and_a_model_of_the_earlier_fast_go_on(manifest, here):
     changes, lines = tiny("paired") | {"runtime.loggers": []}, {"optimizer.lr": 0.01}
     api.train(manifest, "paired", "runs/demo-fast", changes | lines | {"steps": 1})
     with_card = json.loads(manifest.read_text()) | {"settings": {"fast": lines}}
     with_card = write_json(manifest.with_name("with-card.json"), with_card)
     result = api.train(with_card, "fast", settings=changes | {"steps": 2})
     assert [entry["resumed_from"] for entry in log_of(result.folder, "resumed_from")] == [1]
+
+    tuned = api.train(manifest, "fast", "tuned", changes | {"steps": 0, "init": result.model})
+    assert read_info(tuned.model).recipe.base == "paired"

@@ -54,17 +54,18 @@ def make_request(
     loaded = load_recipe(recipe or manifest.recipe, task)
     version = manifest.format_version
     card = {name: migrate_settings(lines, version) for name, lines in manifest.settings.items()}
-    folder = out or Path("runs", f"{manifest.dataset}-{loaded.name}")
-    if loaded.base == "fast" and was_fast(_student_in(folder)):
-        console.print(
-            f"{folder} holds a run of the earlier `fast`, now called `paired`, and goes on as "
-            "that. For today's `fast`, give another --out."
-        )
-        loaded = loaded.model_copy(update={"base": "paired"})
-        card["paired"] = card.pop("fast", {})
     chosen = loaded.settings | changes
     init = chosen.get("init")
     model = read_info(fetch_model(str(init))) if init else None
+    folder = out or Path("runs", f"{manifest.dataset}-{loaded.name}")
+    origin, kind = (init, model.student.kind) if model else (folder, _student_in(folder))
+    if loaded.base == "fast" and was_fast(kind) and (recipe or not model):
+        console.print(
+            f"{origin} is of the earlier `fast`, now called `paired`, so this run uses that. "
+            "Today's `fast` needs another --out, and cannot start from such a model."
+        )
+        loaded = loaded.model_copy(update={"base": "paired"})
+        card["paired"] = card.pop("fast", {})
     inherited: dict[str, Any] = {}
     if model:
         if model.vocabulary.task != task:
