@@ -55,6 +55,16 @@ def test_the_tasks_are_those_that_label_studio_took(pictures):
         add(OUT, "label-studio")
 
 
+def test_a_later_models_pre_labels_show_in_the_same_project(pictures):
+    versions = set()
+    for model in ("first", "second"):
+        write_prelabels(OUT, "label-studio", pictures, VOCABULARY, 0.5, model)
+        task = json.loads(OUT.read_text())[0]
+        assert task["meta"]["model"] == model
+        versions.add(task["predictions"][0]["model_version"])
+    assert len(versions) == 1
+
+
 def test_its_export_builds_to_the_same_boxes_and_verbs(pictures):
     printed = add(EXPORT, "label-studio")
     for reason in ("were skipped", "nobody opened", "nobody submitted"):

@@ -10,7 +10,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from oraq_data.formats.proposals import Proposal
 
-START = b'[\n{"meta": {"written_by": "Oraq"}, '
+START = b'[\n{"meta": {"written_by": "Oraq"'
+# A project shows only the predictions of the first version that it met, so all rounds share one.
+MODEL_VERSION = "Oraq"
 LOCAL_FILES = "/data/local-files/?d="
 IMAGE, BOXES = "image", "label"  # the names of the configuration's tags
 MANY_CLASSES = 20  # from which the list gets a search field
@@ -23,12 +25,12 @@ def encode(proposals: list[Proposal], model: str) -> str:
         below_root = _absolute(proposal.path).relative_to(root).as_posix()
         # Label Studio's uncertainty sampling shows the lowest score first.
         prediction = {
-            "model_version": model,
+            "model_version": MODEL_VERSION,
             "score": proposal.certainty,
             "result": _result(proposal),
         }
         task = {
-            "meta": {"written_by": "Oraq"},
+            "meta": {"written_by": "Oraq", "model": model},
             "data": {IMAGE: LOCAL_FILES + quote(os.fsencode(below_root))},
             "predictions": [prediction],
         }
@@ -102,7 +104,8 @@ def instructions(
         "   LABEL_STUDIO_LOCAL_FILES_SERVING_ENABLED=true "
         f"LABEL_STUDIO_LOCAL_FILES_DOCUMENT_ROOT={shlex.quote(str(root))} "
         "label-studio start --internal-host 127.0.0.1",
-        "2. Make a project, and paste this as the code of its labelling interface:",
+        "2. Make a project, or open the last round's, and paste this as the code of its labelling "
+        "interface:",
         configuration(objects, verbs),
         "3. In its settings, under Cloud Storage, add a source of the type Local Files for "
         f"{' and for '.join(map(str, folders))}. Save it without syncing.",
