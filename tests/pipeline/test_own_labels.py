@@ -142,6 +142,17 @@ def test_pre_labelled_pictures_are_not_taken_for_their_namesakes():
     assert (found["photos/0.png"][0][3], found["../new/0.png"][0][3]) == (("hold",), ("dry",))
 
 
+def test_labels_beside_the_dataset_move_with_the_workspace():
+    write_json(Path("export.json"), [holding(name) for name in NAMES])
+    add("export.json", "label-studio")
+    assert "labels: ../export.json" in Path("cards/small.yaml").read_text()
+    assert list(labels()) == NAMES
+    Path("cards/small.yaml").unlink()
+    Path("linked").symlink_to("own/photos")
+    add("export.json", "label-studio", root="linked")
+    assert list(labels()) == NAMES
+
+
 @pytest.mark.parametrize(
     ("direction", "subjects"), [("right", [PERSON]), ("left", [KETTLE]), ("bi", [PERSON, KETTLE])]
 )

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -68,7 +68,13 @@ def _found(root: Path, path: Path) -> Path:
 
 
 def _from_root(root: Path, path: Path) -> str:
-    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+    """What lies in the workspace with the dataset is still found once that is moved or cloned."""
+    if path.is_relative_to(root):
+        return path.relative_to(root).as_posix()
+    # From a root that is a link, `..` would lead elsewhere.
+    if root == root.resolve() and all(each.is_relative_to(Path.cwd()) for each in (root, path)):
+        return Path(os.path.relpath(path, root)).as_posix()
+    return path.as_posix()
 
 
 def _one(values: list[str]) -> str | list[str]:
@@ -87,22 +93,21 @@ def _served_folder(contents: Contents) -> list[Path]:
 
 def _folders(labels: Path, contents: Contents, pictures: ImageFolders) -> list[Path]:
     """The folders in which the labels' names start."""
-    by_name = defaultdict(list)
+    by_tail = defaultdict(list)  # not by the last name alone, which every video's frames share
     for folder, name in pictures.pictures:
-        by_name[normalize("NFC", PurePosixPath(name).name)].append(folder / name)
+        parts, path = normalize("NFC", name).split("/"), folder / name
+        for start in range(len(parts)):
+            by_tail["/".join(parts[start:])].append(path)
 
     def places(given: str) -> tuple[dict[Path, Path], bool]:
         """Each picture that it may be, by that folder, and whether the name is used whole."""
-        tails = [PurePosixPath(normalize("NFC", tail)) for tail in tails_of(given)]
+        tails = [normalize("NFC", tail) for tail in tails_of(given)]
         for tail in tails:
-            paths = by_name.get(tail.name, [])
-            fitting = [p for p in paths if normalize("NFC", str(p)).endswith(f"/{tail}")]
-            starts = {path.parents[len(tail.parts) - 1]: path for path in fitting}
-            if starts := {s: p for s, p in starts.items() if s.is_relative_to(pictures.first)}:
+            if starts := {path.parents[tail.count("/")]: path for path in by_tail.get(tail, [])}:
                 is_foreign = bool(ADDRESS.search(given)) or leads_outside(given)
                 return starts, tail == tails[0] and not is_foreign
         if tails and (contents.renames or is_upload(given)):
-            paths = [folder / name for folder, name in pictures.originals(str(tails[-1]))]
+            paths = [folder / name for folder, name in pictures.originals(tails[-1])]
             return {path.parent: path for path in paths}, False
         return {}, False
 
