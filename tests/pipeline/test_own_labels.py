@@ -174,6 +174,8 @@ def test_the_picture_is_told_from_a_tasks_other_data():
     assert list(labels()) == NAMES
     with pytest.raises(OraqError, match="task 1: its data name 2 pictures"):
         add_tasks(holding("") | {"data": {"before": "0.png", "after": "1.png"}})
+    with pytest.raises(OraqError, match=r"task 1: Invalid IPv6 URL"):
+        add_tasks(holding("http://[photos/0.png"))
 
 
 def test_one_of_several_annotations_counts():

@@ -91,6 +91,13 @@ def _served_folder(contents: Contents) -> list[Path]:
     return [Path(os.path.commonpath([path.parent for path in paths]))]
 
 
+def _tails(given: str) -> list[str]:
+    try:
+        return [normalize("NFC", tail) for tail in tails_of(given)]
+    except ValueError:  # a broken URL, whose record the reader names
+        return []
+
+
 def _folders(labels: Path, contents: Contents, pictures: ImageFolders) -> list[Path]:
     """The folders in which the labels' names start."""
     by_tail = defaultdict(list)  # not by the last name alone, which every video's frames share
@@ -101,7 +108,7 @@ def _folders(labels: Path, contents: Contents, pictures: ImageFolders) -> list[P
 
     def places(given: str) -> tuple[dict[Path, Path], bool]:
         """Each picture that it may be, by that folder, and whether the name is used whole."""
-        tails = [normalize("NFC", tail) for tail in tails_of(given)]
+        tails = _tails(given)
         for tail in tails:
             if starts := {path.parents[tail.count("/")]: path for path in by_tail.get(tail, [])}:
                 is_foreign = bool(ADDRESS.search(given)) or leads_outside(given)
@@ -129,7 +136,7 @@ def _folders(labels: Path, contents: Contents, pictures: ImageFolders) -> list[P
     if not contents.pictures:
         return [pictures.first]  # its reader will say what is wrong with the file
     if not chosen:
-        example = next(reversed(list(tails_of(contents.pictures[0]))), "")
+        example = next(reversed(_tails(contents.pictures[0])), "")
         raise OraqError(
             f"None of the pictures that {labels.name} names, such as {example}, is below "
             f"{pictures.first}. Give their folder as --images."
