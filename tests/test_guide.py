@@ -7,13 +7,14 @@ import re
 import shlex
 from pathlib import Path
 
+import onnx
 import pytest
 from PIL import Image
 
-from oraq import Detector
+from oraq.inference import agreement
 from oraq_data.synthetic.scenes import draw_scene
 from oraq_pipeline.build import Build
-from served import assert_same_rows, run_the_docs_example
+from served import assert_the_export_gives_the_rows_of, export_in_int8
 from support import REPOSITORY, oraq, oraq_pipeline, settings, write_json
 from tiny_frozen import tiny_frozen
 from videos import write_video
@@ -45,6 +46,8 @@ def run_command(words, stand_ins):
         case ["cd", folder]:
             os.chdir(folder)
             bring_footage()
+            params = Path("params.yaml")  # a cluster takes longer to start than its work here
+            params.write_text(params.read_text().replace("cluster:", "cluster:\n  workers: 0"))
         case ["oraq", "new", *_]:
             oraq(*words[1:], *settings(stand_ins))
         case ["oraq", "predict", *_] if "label-studio" in words:
@@ -67,7 +70,8 @@ def run_command(words, stand_ins):
             pytest.fail(f"the guide has a command that this test cannot run: {words}")
 
 
-def test_the_guide(here):
+@pytest.mark.filterwarnings("error:invalid value")
+def test_the_guide(here, monkeypatch):
     stand_ins, left = tiny_frozen(here / "stand-ins"), {}
     for language, code in re.findall(r"```(sh|python)\n(.*?)```", GUIDE, re.DOTALL):
         if language == "python":
@@ -82,7 +86,13 @@ def test_the_guide(here):
     assert "verb" in next(csv.reader(Path("events.csv").read_text("utf-8-sig").splitlines()))
     assert "wash" in Path("model.onnx.md").read_text()
 
-    Path("photo.jpg").write_bytes(left["upload"])
-    rows = Detector.load("runs/first/best.safetensors", precision="fp32")("photo.jpg")
-    assert "wash" in {row.verb for row in rows}
-    assert_same_rows(run_the_docs_example(Path.cwd()), rows, 1e-3, 0.1)
+    best = "runs/first/best.safetensors"
+    assert "wash" in {row.verb for row in left["detector"](left["upload"])}
+    assert_the_export_gives_the_rows_of(best, score_error=1e-3)
+
+    # The stand-in detector magnifies small differences, and so int8's rounding too.
+    monkeypatch.setattr(agreement, "LEAST_FOUND", 0.3)
+    monkeypatch.setattr(agreement, "MOST_SCORE_CHANGE", 1)
+    export_in_int8(best)
+    in_int8 = [n.name for n in onnx.load("int8.onnx").graph.node if n.op_type == "MatMulInteger"]
+    assert {name.split(".")[2] for name in in_int8} == {"detector", "tower"}

@@ -16,10 +16,9 @@ import downloads
 from learners import RECIPES
 from oraq import Detector
 from oraq.checkpoints.model_file import load_model, save_model
-from oraq.inference import export
 from oraq_data.errors import OraqError
 from oraq_data.synthetic.scenes import draw_scene
-from served import assert_same_rows, network_of, run_the_docs_example
+from served import assert_the_export_gives_the_rows_of
 from stand_in import build_stand_in
 from support import TINY, oraq, settings, tiny
 
@@ -145,37 +144,6 @@ def test_predict_on_an_untidy_folder(model, here):
     ] * 3
 
 
-@pytest.mark.parametrize("student", STUDENTS)
-def test_onnx_runtime_agrees_at_any_size_and_in_int8(model, student, tmp_path, monkeypatch, capfd):
-    oraq("export", model(student), "--out", tmp_path / "model.onnx")
-    detector = Detector.load(model(student), precision="fp32")
-    for size in ((96, 64), (175, 233)):
-        draw_scene("a", look_alikes=False)[0].resize(size).save(tmp_path / "photo.jpg")
-        rows = detector(tmp_path / "photo.jpg")
-        assert rows
-        assert_same_rows(run_the_docs_example(tmp_path), rows, 1e-4, 0.1)
-    assert "W:onnxruntime" not in capfd.readouterr().err  # which would fill a service's log
-
-    photos = [tmp_path / f"{name}.jpg" for name in "abc"]
-    for photo in photos:
-        draw_scene(photo.name, look_alikes=False)[0].save(photo)
-    # Tracing it again would take most of this test's time.
-    monkeypatch.setattr(export, "_traced", lambda *_: network_of(tmp_path / "model.onnx"))
-    oraq("export", model(student), "--out", tmp_path / "int8.onnx", "--int8", *photos)
-    exact, in_float, in_int8 = (
-        Detector.load(path, precision=precision)(photos[0])
-        for path, precision in (
-            (model(student), "fp32"),
-            (tmp_path / "model.onnx", "fp32"),
-            (tmp_path / "int8.onnx", "auto"),
-        )
-    )
-    assert [row.score for row in in_float] == pytest.approx([row.score for row in exact], abs=1e-4)
-    assert (in_float[0].verb, in_float[0].object) == (exact[0].verb, exact[0].object)
-    assert in_float[0].object_box == pytest.approx(exact[0].object_box, abs=0.1)
-    assert in_int8[0].score == pytest.approx(exact[0].score, rel=0.1)
-
-
 def test_fine_tuning_keeps_the_rows_whose_names_match(model, tmp_path):
     downloads.hoia(tmp_path / "hoia")
     manifest = build_stand_in(tmp_path, "hoia", tmp_path / "hoia")
@@ -288,12 +256,10 @@ def test_preview_draws_a_sheet_for_each_batch(manifests, tmp_path):
     assert all(sheet.std() > 20 for sheet in sheets)
 
 
-def test_a_timm_backbone_that_oraq_never_names_trains_and_exports(manifests, tmp_path):
-    changes = TINY | {"student.backbone": "mobilenetv3_small_050", "steps": 2}
-    oraq("train", "--shards", manifests["hoi"], "--out", tmp_path, *settings(changes))
-    moments = load_file(tmp_path / "checkpoint.safetensors")
+def test_a_timm_backbone_that_oraq_never_names_trains_and_exports(manifests, here):
+    changes = TINY | {"student.backbone": "test_efficientnet", "steps": 2}
+    oraq("train", "--shards", manifests["hoi"], "--out", "run", *settings(changes))
+    moments = load_file("run/checkpoint.safetensors")
     assert moments["optimizer.student.backbone.model.conv_stem.weight.exp_avg"].any()
-    oraq("export", model := tmp_path / "model.safetensors", "--out", tmp_path / "model.onnx")
-    draw_scene("a", look_alikes=False)[0].resize((101, 64)).save(tmp_path / "photo.jpg")
-    rows = Detector.load(model, precision="fp32")(tmp_path / "photo.jpg")
-    assert_same_rows(run_the_docs_example(tmp_path), rows, 1e-3, 0.1)
+    oraq("export", "run/model.safetensors", "--out", "model.onnx")
+    assert_the_export_gives_the_rows_of("run/model.safetensors", score_error=1e-3)

@@ -19,8 +19,9 @@ from oraq.inference.onnx_file import is_onnx
 from oraq_data.errors import OraqError
 from oraq_data.formats.detections import NO_BOX, Detections
 from oraq_data.synthetic.scenes import draw_scene
-from served import network_of
-from support import REPOSITORY, oraq, run, write_picture
+from served import assert_the_export_gives_the_rows_of, export_in_int8, network_of
+from support import REPOSITORY, oraq, run, settings, write_picture
+from tiny_frozen import save_detr
 
 STORED = REPOSITORY / "tests/stored/1"
 MODEL = STORED / "models/detr.safetensors"
@@ -74,6 +75,30 @@ def changed(source, change):
 def with_header(source, **changes):
     header = json.loads(onnx.load(source).metadata_props[0].value) | changes
     return changed(source, lambda m: helper.set_model_props(m, {"oraq": json.dumps(header)}))
+
+
+@pytest.mark.parametrize("model", sorted(MODEL.parent.iterdir()), ids=lambda path: path.stem)
+def test_onnx_runtime_alone_gives_each_students_rows(model, here, capfd):
+    oraq("export", model, "--out", "model.onnx")
+    assert_the_export_gives_the_rows_of(model)
+    assert "W:onnxruntime" not in capfd.readouterr().err  # which would fill a service's log
+    # The runtime's own would round the faintest scores to 0, and so drop their rows.
+    assert "Sigmoid" not in {node.op_type for node in onnx.load("model.onnx").graph.node}
+
+    export_in_int8(model)
+    exact, rounded = (Detector.load(path)("a.jpg") for path in ("model.onnx", "int8.onnx"))
+    assert rounded[0].score == pytest.approx(exact[0].score, rel=0.1)
+
+
+def test_fast_exports_for_active_objects_and_without_language(manifests, here):
+    """The guide's test has interactions and language."""
+    detector = save_detr(here / "detr.safetensors")
+    frozen = {"student.detector": str(detector), "student.language": None}
+    changes = frozen | {"runtime.cache_dir": "cache", "image_size": 64, "steps": 3}
+    shards = manifests["active"]
+    oraq("train", "--shards", shards, "--recipe", "fast", "--out", "run", *settings(changes))
+    oraq("export", "run/model.safetensors", "--out", "model.onnx")
+    assert_the_export_gives_the_rows_of("run/model.safetensors", score_error=1e-3)
 
 
 def test_int8_is_calibrated_compared_and_scored(photos, in_float, manifests, here, monkeypatch):

@@ -86,10 +86,12 @@ def test_results_are_lists_that_turn_into_dicts_and_draw_themselves(detector, he
     lines = Path("found").read_text().splitlines()
     assert json.loads(json.dumps(found.to_dicts())) == list(map(json.loads, lines))
     assert isinstance(found, list)
+    assert found[:2].to_dicts() == found.to_dicts()[:2]
     assert pickle.loads(pickle.dumps(found)) == found
 
     assert found.draw(min_score=1).tobytes() == PICTURE.tobytes()
     assert found.draw().tobytes() != PICTURE.tobytes()
+    assert found[:1].draw(0) == found.draw(found[0].score)
     # It draws all that was asked for, also below what it would show by itself.
     assert detector(PICTURE, min_score=0).draw() == found.draw(0) != found.draw()
 

@@ -85,7 +85,7 @@ def _check_exportable(student: Student, info: ModelInfo) -> None:
 def _traced(student: Student, info: ModelInfo, model: Path) -> Any:
     from onnxscript import optimizer
 
-    from oraq.inference.onnx_steps import OPSET
+    from oraq.inference.onnx_steps import OPSET, sigmoid
 
     exported, example = Exported(student, info), torch.zeros(1, 320, 448, 3, dtype=torch.uint8)
     for library in ("torch.onnx", "onnxscript"):
@@ -99,6 +99,7 @@ def _traced(student: Student, info: ModelInfo, model: Path) -> Any:
                 output_names=Candidates._fields[: len(exported(example))],
                 dynamic_shapes=({1: "height", 2: "width"},),
                 opset_version=OPSET,
+                custom_translation_table={torch.ops.aten.sigmoid.default: sigmoid},
                 optimize=False,
                 verbose=False,
             )

@@ -1,7 +1,7 @@
 """What a `Detector` returns for a picture."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, SupportsIndex, overload
 
 from PIL import Image
 
@@ -19,6 +19,17 @@ class Found(list[Detection]):
     def __init__(self, rows: Iterable[Detection], source: Source, threshold: float | None) -> None:
         super().__init__(rows)
         self._source, self._threshold = source, threshold
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Detection: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Found": ...
+
+    def __getitem__(self, index: SupportsIndex | slice) -> "Detection | Found":
+        """A slice, such as the best three, turns into dicts and draws itself too."""
+        if isinstance(index, slice):
+            return Found(super().__getitem__(index), self._source, self._threshold)
+        return super().__getitem__(index)
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """Plain values, which `json.dumps` takes."""

@@ -52,6 +52,11 @@ def resize(pixels: UINT8, limits: DOUBLE) -> UINT8:
     return op.Unsqueeze(resize_rows(narrowed, op.Gather(fitted, 0)), [0])
 
 
+def sigmoid(logits: FLOAT) -> FLOAT:
+    """For the network. ONNX Runtime's own is coarse below 1e-6 and then 0, which loses rows."""
+    return op.Reciprocal(op.Add(op.Exp(op.Neg(logits)), op.Constant(value_float=1.0)))
+
+
 @script()
 def unchanged(candidates: FLOAT) -> FLOAT:
     return op.Identity(candidates)

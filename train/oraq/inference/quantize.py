@@ -33,6 +33,8 @@ class _Pictures:
         return next(self.feeds, None)
 
 
+# The tools also take ranges of tensors that stay in float, and some of those are infinite.
+@np.errstate(invalid="ignore")
 def quantize(
     source: Path, target: Path, student: Student, pictures: Sequence[NDArray[np.uint8]]
 ) -> None:
