@@ -23,6 +23,7 @@ from oraq_data.errors import OraqError
 WEIGHTS = {"weight_type": quantization.QuantType.QInt8, "per_channel": True, "reduce_range": True}
 # A frozen detector has the first two further down, and the last is a vision-language model's.
 ENCODING_PARTS = {"backbone", "encoder", "tower"}
+POOLING = ".attn_pool."  # the tower's last layers, which cost little, and whose answer must be fine
 
 
 class _Pictures:
@@ -81,6 +82,14 @@ def _products(nodes: Collection[Any], student: Student) -> list[str]:
     linear = {
         f"student.{name}"
         for name, module in student.named_modules()
-        if type(module) is nn.Linear and not ENCODING_PARTS.isdisjoint(name.split("."))
+        if type(module) is nn.Linear
+        and not ENCODING_PARTS.isdisjoint(name.split("."))
+        and POOLING not in name
     }
-    return [n.name for n in nodes if n.op_type == "MatMul" and n.name.partition("/")[0] in linear]
+    # A layer of fixed shapes has become a Gemm, which the quantiser turns back and renames.
+    endings = {"MatMul": "", "Gemm": "_MatMul"}
+    return [
+        node.name + endings[node.op_type]
+        for node in nodes
+        if node.op_type in endings and node.name.partition("/")[0] in linear
+    ]
