@@ -12,10 +12,11 @@ import model_rows
 import prediction
 import report
 import tricks
+import video
 from oraq.accelerate.process import tune_process
 from stand_in import invent_hico
 
-MODULES = model_rows, tricks, kad, busy, prediction, data_rows, report
+MODULES = model_rows, tricks, kad, busy, prediction, data_rows, report, video
 ROWS = {row.__name__: row for module in MODULES for row in module.ROWS}
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 from oraq.compare.groups import Comparison, Difference, spell
 from oraq_data.files import first_bytes
+from oraq_data.formats.spreadsheet import inert
 from oraq_data.scoring.bootstrap import LEVEL, RESAMPLES
 
 COLUMNS = ["row", "group", "against", "run", "seed", "metric", "value", "sd", "runs"]
@@ -124,11 +125,9 @@ def as_csv(comparison: Comparison) -> str:
 
 
 def _cell(value: Any) -> Any:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
     if value is None or type(value) in (int, float):
         return value
-    text = spell(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return inert(spell(value))
 
 
 def is_comparison_csv(path: Path) -> bool:
