@@ -103,8 +103,8 @@ def _folders(labels: Path, contents: Contents, pictures: ImageFolders) -> list[P
     by_tail = defaultdict(list)  # not by the last name alone, which every video's frames share
     for folder, name in pictures.pictures:
         parts, path = normalize("NFC", name).split("/"), folder / name
-        for start in range(len(parts)):
-            by_tail["/".join(parts[start:])].append(path)
+        for position in range(len(parts)):
+            by_tail["/".join(parts[position:])].append(path)
 
     def places(given: str) -> tuple[dict[Path, Path], bool]:
         """Each picture that it may be, by that folder, and whether the name is used whole."""
