@@ -7,8 +7,9 @@ from torch.nn import functional as F
 from oraq.box_ops import cxcywh_to_xyxy
 from oraq.config.schema import DetectConfig
 from oraq.models.students import pairs as geometry
+from oraq.models.students.counts import frequencies
 from oraq.models.students.fast import FastConfig, FastStudent, probabilities_of
-from oraq.models.students.formula import ACTIVE_OBJECTS, frequencies
+from oraq.models.students.formula import ACTIVE_OBJECTS
 from oraq.structures import (
     ActivePredictions,
     Candidates,
@@ -20,8 +21,7 @@ from oraq.structures import (
 )
 from oraq_data.vocabulary import Vocabulary
 
-# Language is asked which of the two fits better. The first is the answer.
-VERBS = ["hold", "no interaction"]
+VERBS = ["hold"]  # what language is asked about
 
 
 class FastActive(FastStudent):
@@ -40,22 +40,23 @@ class FastActive(FastStudent):
         # A detection of no known class stands for the unnamed, and for what the detector lacks.
         objects = torch.from_numpy(counts.objects).float()
         objects[-1] += objects[:-1][self.class_map.sum(dim=0).cpu() == 0].sum()
-        self.frequencies.copy_(frequencies(objects, objects[:, None], self.allowed[:, :1].cpu()))
+        self.frequencies.copy_(frequencies(objects, objects[:, None], self.allowed.cpu()))
 
     def forward(self, features: Features, inputs: TrainingInputs | None = None) -> Outputs:  # type: ignore[override]
         oracle, scores = inputs.oracle if inputs else None, features.probabilities.sum(dim=-1)
         boxes = geometry.in_pixels(features)
         pairs = geometry.with_nearest_person(boxes, self.people(features), features.valid)
-        tokens = self.tokens(features)
-        answer = self.answer(features, tokens, pairs, scores, self.classes(features), oracle)
+        tokens, names, classes = self.tokens(features), self.names(features), self.classes(features)
+        answer = self.answer(features, tokens, names, pairs, scores, classes, oracle)
 
         boxes, count = features.boxes, features.boxes.shape[1]
         if inputs and oracle:
             boxes = torch.cat([boxes, inputs.targets.object_boxes], dim=1)
         x = answer.embeddings
-        both = ActivePredictions(x, boxes.expand(len(x), -1, -1, -1), answer.logits[..., :1])
+        both = ActivePredictions(x, boxes.expand(len(x), -1, -1, -1), answer.logits)
         teacher = slice_queries(both, count) if oracle else None
-        return Outputs(slice_queries(both, 0, count), teacher, answer.attention)
+        penalty = self.penalty() if inputs else None
+        return Outputs(slice_queries(both, 0, count), teacher, answer.attention, penalty=penalty)
 
     def classes(self, features: Features) -> Tensor:
         """[B, K]: each detection's likeliest class."""

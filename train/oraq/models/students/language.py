@@ -5,14 +5,14 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from oraq.box_ops import iou_and_giou
-from oraq.models.feature_student import Embed
+from oraq.models.feature_student import Descriptions, Embed
 from oraq.models.students.pairs import Pairs
 from oraq.models.students.prompts import PERSON, object_prompt, pair_prompt, verb_prompt
 from oraq.structures import Features, gather_rows
 
 SHARPNESS = 50  # turns cosines into logits
 SAME_PERSON = 0.7  # the IoU from which a detection is the person of a crop
-LIKENESSES = 8
+LEAST_LOGARITHM = -4  # language alone rules no verb out
 SENTENCES = 1000  # at most, since each takes the text tower a fifth of a second
 
 
@@ -24,11 +24,15 @@ def view_of_each(features: Features) -> Tensor:
 
 def own_sentences(validity: Tensor) -> Tensor:
     """[C, V]: the combinations that get a sentence of their own, which the text tower must read."""
-    named = validity.clone()
-    for wanted in (named, named & ~named.all(dim=0)):
+    for wanted in (validity, validity & ~validity.all(dim=0)):
         if wanted.sum() <= SENTENCES:
             return wanted
-    return torch.zeros_like(named)
+    return torch.zeros_like(validity)
+
+
+def _contrasted(vectors: Tensor) -> Tensor:
+    """Without what they all have in common."""
+    return F.normalize(vectors - vectors.mean(dim=0))
 
 
 class Language(nn.Module):
@@ -36,7 +40,9 @@ class Language(nn.Module):
 
     verbs: Tensor  # [V, E] "a photo of a person riding"
     objects: Tensor  # [objects + 1, E] "a photo of a horse", and last "a photo of a person"
+    belonging: Tensor  # [objects + 1, V] whether the words go together, whatever the picture
     sentences: Tensor  # [P, E] "a photo of a person riding a horse"
+    validity: Tensor  # [C, V]
     sentence_rows: Tensor  # [C, V] each combination's row, from 1; 0 if it has none
 
     def __init__(self, objects: list[str], verbs: list[str], validity: Tensor, width: int) -> None:
@@ -45,12 +51,14 @@ class Language(nn.Module):
         own = torch.zeros_like(validity)
         own[: len(objects)] = own_sentences(validity[: len(objects)])
         rows = own.flatten().cumsum(dim=0).view_as(own) * own
+        self.register_buffer("validity", validity.clone(), persistent=False)
         self.register_buffer("sentence_rows", rows, persistent=False)
         self.register_buffer("verbs", torch.zeros(len(verbs), width))
         self.register_buffer("objects", torch.zeros(len(objects) + 1, width))
+        self.register_buffer("belonging", torch.zeros(len(objects) + 1, len(verbs)))
         self.register_buffer("sentences", torch.zeros(int(own.sum()), width))
 
-    def read(self, embed: Embed) -> None:
+    def read(self, embed: Embed, descriptions: Descriptions) -> None:
         objects, verbs = self.object_names, self.verb_names
         combinations = self.sentence_rows.nonzero().tolist()
         vectors = embed(
@@ -65,38 +73,48 @@ class Language(nn.Module):
         for buffer, rows in zip(buffers, vectors.split(list(map(len, buffers))), strict=True):
             buffer.copy_(rows)
 
+        # What people are said to do with an object tells which verbs go with it.
+        meanings = self.objects.clone()
+        described = [row for row, name in enumerate(objects) if name in descriptions]
+        meanings[described] += embed([" ".join(descriptions[objects[row]]) for row in described])
+        self.belonging.copy_(_contrasted(F.normalize(meanings)) @ _contrasted(self.verbs).T)
+
     def names(self, vectors: Tensor) -> Tensor:
         """[..., E] to the [..., objects + 1] logarithms of each name's probability."""
-        return (SHARPNESS * vectors @ self.objects.T).log_softmax(dim=-1)
+        return (vectors @ self.objects.T * SHARPNESS).log_softmax(dim=-1)
 
-    def forward(self, features: Features, pairs: Pairs, classes: Tensor, allowed: Tensor) -> Tensor:
-        """[B, Q, V, LIKENESSES], for objects of the [B, Q] classes and [B, Q, V] allowed verbs."""
+    def forward(self, features: Features, pairs: Pairs, classes: Tensor, names: Tensor) -> Tensor:
+        """[B, Q, V, 11], for objects of the [B, Q] classes. `names` are those of the regions."""
         view = view_of_each(features).gather(1, pairs.human)
-        of_views = SHARPNESS * self._to_combinations(features.views)  # [B, 3, C, V]
-        of_pairs = gather_rows(of_views.flatten(1, 2), view * of_views.shape[2] + classes)
-        of_picture = gather_rows(of_views[:, 0], classes)
+        combinations = SHARPNESS * self._to_combinations(features.views)  # [B, 3, C, V]
+        in_view = gather_rows(combinations.flatten(1, 2), view * combinations.shape[2] + classes)
+        in_picture = gather_rows(combinations[:, 0], classes)
+        # How much better "a person riding" fits than "a person".
+        acting = SHARPNESS * (self.verbs - self.objects[-1]).T
+        views, regions = features.views @ acting, features.regions @ acting
+        object_in_view = gather_rows(SHARPNESS * features.views @ self.objects.T, view)
+        is_invalid = ~self.validity[classes]
 
-        def among_allowed(logits: Tensor) -> Tensor:
-            return logits.masked_fill(~allowed, -100).log_softmax(dim=-1).clamp(min=-4)
+        def among_valid(logits: Tensor) -> Tensor:
+            logarithms = logits.masked_fill(is_invalid, -100).log_softmax(dim=-1)
+            return logarithms.clamp(min=LEAST_LOGARITHM)
 
-        def among_verbs(vectors: Tensor, rows: Tensor) -> Tensor:
-            return gather_rows((SHARPNESS * vectors @ self.verbs.T).log_softmax(dim=-1), rows)
+        def of_its_class(by_object: Tensor) -> Tensor:
+            return by_object.gather(-1, classes[..., None]).expand_as(in_view)
 
-        def of_name(vectors: Tensor, rows: Tensor) -> Tensor:
-            names = gather_rows(self.names(vectors), rows)
-            return names.gather(-1, classes[..., None]).expand_as(of_pairs)
-
-        objects = F.normalize(self.objects - self.objects.mean(dim=0), dim=-1)
-        verbs = F.normalize(self.verbs - self.verbs.mean(dim=0), dim=-1)
         likenesses = [
-            among_allowed(of_pairs),
-            among_allowed(of_picture),
-            among_verbs(features.views, view),
-            among_verbs(features.regions, pairs.human),
-            among_verbs(features.regions, pairs.object),
-            of_name(features.views, view),
-            of_name(features.regions, pairs.object),
-            5 * (objects @ verbs.T)[classes],  # whether the words belong together
+            among_valid(in_view),
+            among_valid(in_picture),
+            gather_rows(views.log_softmax(dim=-1), view),
+            views[:, :1].log_softmax(dim=-1).expand_as(in_view),
+            gather_rows(regions.log_softmax(dim=-1), pairs.human),
+            gather_rows(regions.log_softmax(dim=-1), pairs.object),
+            of_its_class(object_in_view.log_softmax(dim=-1)),
+            of_its_class(gather_rows(names, pairs.object)),
+            5 * self.belonging[classes],
+            # These two need no other verb to compare with.
+            in_view - of_its_class(object_in_view),
+            gather_rows(regions, pairs.object),
         ]
         return torch.stack(likenesses, dim=-1)
 

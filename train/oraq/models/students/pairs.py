@@ -143,6 +143,13 @@ def rivals(boxes: Tensor, pairs: Pairs) -> Tensor:
     def same(index: Tensor) -> Tensor:
         return gather_rows(gather_rows(iou, index).mT, index) > SAME_BOX
 
-    human, object_ = same(pairs.human), same(pairs.object)
+    alone = pairs.human == pairs.object
+    human, object_ = same(pairs.human), same(pairs.object) & (alone[..., None] == alone[:, None])
     others = pairs.valid[:, None] & ~torch.eye(human.shape[1], dtype=torch.bool, device=iou.device)
     return torch.stack([human & ~object_, object_ & ~human, human & object_], 1) & others[:, None]
+
+
+def without_duplicates(logits: Tensor, duplicates: Tensor, dropped: float) -> Tensor:
+    """[L, B, Q, V] logits, with only the best left among each pair's [B, Q, Q] duplicates."""
+    best_other = torch.where(duplicates[..., None], logits[:, :, None], dropped).amax(dim=-2)
+    return logits.masked_fill(logits < best_other, dropped)
