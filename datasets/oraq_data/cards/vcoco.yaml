@@ -10,6 +10,7 @@ test_images_in_coco: true
 settings:
   # The official scorer takes every query's every verb.
   "*": {detect.top_k: null, detect.nms_by: query}
+  fast: {loss.unlabelled_people: ignored}
   doq: {stitch.probability: 0.15}
   doq-cdn: {stitch.probability: 0.15, student.queries: 100, loss.reweight_objects: false}
   doq-hotr:
