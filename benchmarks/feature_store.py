@@ -2,25 +2,29 @@
 
     python benchmarks/feature_store.py FOLDER [--images N]
 
-The labels are invented too. The build has no pictures, so the run shows that it reads none.
+The labels and the text vectors are invented too. The build has no pictures, so the run shows that
+it reads none.
 """
 
 import argparse
 import json
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
+from torch.nn import functional as F
 
 import oraq
 from oraq.config.recipe import load_config
 from oraq.data.features import MOST_DETECTIONS, Extracted, write_shard
 from oraq.engine.cached import frozen_of
 from oraq.frozen.caching import MOST_PICTURES
+from oraq.frozen.text import TextVectors
 from oraq.structures import Features
 from oraq_data.files import sha256
 from stand_in import build_stand_in, invent_hico
@@ -29,7 +33,7 @@ TRAINING_IMAGES, REAL = 38_118, 64
 
 
 def grown_build(folder: Path, images: int) -> Path:
-    """A small build, whose tables then repeat its training images under new digests."""
+    """A small build, whose tables then repeat its training images under new names and digests."""
     path = build_stand_in(folder, "hico", invent_hico(folder / "download", REAL, 16))
     manifest, root = json.loads(path.read_text()), folder / "data/hico"
     index, labels = (pq.read_table(root / manifest[n]["path"]) for n in ("index", "annotations"))
@@ -37,9 +41,11 @@ def grown_build(folder: Path, images: int) -> Path:
     rows = [np.flatnonzero(labels["image_id"].to_numpy() == image) for image in range(len(index))]
     owners = np.repeat(np.arange(len(copied), dtype=np.int32), [len(rows[n]) for n in copied])
     labels = labels.take(np.concatenate([rows[n] for n in copied])).drop_columns("image_id")
-    index = index.take(copied).drop_columns("picture")
+    digests = [f"{n:032x}" for n in range(len(copied))]
+    names = [*index["image"].to_pylist(), *digests[len(index) :]]
+    index = index.take(copied).drop_columns(["picture", "image"]).append_column("image", [names])
     tables = {
-        "index": index.append_column("picture", pa.array(f"{n:032x}" for n in range(len(copied)))),
+        "index": index.append_column("picture", [digests]),
         "annotations": labels.append_column("image_id", pa.array(owners)),
     }
     for name, table in tables.items():
@@ -70,6 +76,10 @@ def made_up(count: int) -> list[Features]:
         )
         each.append(features)
     return each
+
+
+def made_up_texts(vectors: TextVectors, texts: list[str]) -> torch.Tensor:
+    return F.normalize(torch.randn(len(texts), vectors.info.width))
 
 
 class Meter(oraq.Callback):
@@ -105,7 +115,8 @@ def main() -> None:
     del samples, shard
     size = sum(file.stat().st_size for file in store.iterdir())
     print(f"The features of {len(pictures):,} pictures take {size / 1e9:.2f} GB.", flush=True)
-    oraq.train(manifest, "fast", options.folder / "run", {"epochs": 1}, [Meter()])
+    with patch.object(TextVectors, "__call__", made_up_texts):
+        oraq.train(manifest, "fast", options.folder / "run", {"epochs": 1}, [Meter()])
 
 
 if __name__ == "__main__":

@@ -101,11 +101,12 @@ def test_the_own_dataset_example(here):
         draw_scene(name, look_alikes=False)[0].resize(SIZE).save(Path("kitchen/photos", name))
     write_json(Path("export.json"), [holding(name, verb) for name, verb in verbs.items()])
     first, *_, add_with_card = blocks("own-dataset.md", "sh")
-    add, *others = first.splitlines()
+    add, build, train, predict = map(shlex.split, first.splitlines())
     small = tiny_frozen(here / "frozen") | {"epochs": 2, "min_steps": 4}
-    run(*shlex.split(add), *settings({"settings.fast": small}))
-    for line in others:
-        run(*shlex.split(line))
+    oraq_pipeline(*add[1:], *settings({"settings.fast": small}))
+    assert "The features of 8 pictures" in run(*build)
+    assert "Running the frozen models" not in run(*train)  # it reads the build's
+    oraq(*predict[1:])
     assert Path("runs/kitchen-fast/best.safetensors").exists()
     found = [json.loads(line) for line in Path("found.jsonl").read_text().splitlines()]
     assert {row["verb"] for row in found} == {"fill", "wash"}

@@ -163,7 +163,7 @@ def test_each_stage_recovers_from_a_kill_and_gives_the_same_bytes(built):
         dvc.communicate()
         killed.append(stage)
     assert dvc.wait() == 0
-    assert len(killed) == 9
+    assert len(killed) == 10
     assert outputs() == built
 
 
