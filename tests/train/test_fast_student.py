@@ -30,7 +30,7 @@ OBJECTS, VERBS = ["person", "cup", "bike", "mortar"], ["hold", "ride", "wash"]
 WORDS = ["person", "cup", "bike", "bowl", "mortar", "holding", "riding", "washing", "photo"]
 PAIRS = Vocabulary(task="hoi", objects=OBJECTS, verbs=VERBS)
 ACTIVE = Vocabulary(task="active", objects=OBJECTS[1:])
-DETECTIONS, STEPS = 6, 60
+DETECTIONS, STEPS = 4, 60
 PERSON, OTHER_PERSON = (10, 20, 40, 90), (60, 20, 90, 90)
 IN_HAND, AT_FEET, FAR = (30, 45, 42, 57), (15, 80, 35, 98), (88, 2, 98, 12)
 IN_OTHER_HAND = (80, 45, 92, 57)
@@ -147,6 +147,12 @@ def test_without_labels_it_takes_the_near_object_and_the_verb_from_language(sent
         assert next(iter(found(model, scene))) == (PERSON, AT_FEET, "bike", verb)
 
 
+def test_descriptions_say_which_verbs_go_with_an_object():
+    for verb, doing in (("ride", "riding"), ("wash", "washing")):
+        model = started(descriptions={"cup": [f"someone is {doing} it"]})
+        assert next(iter(found(model, using("cup", IN_HAND))))[3] == verb
+
+
 def test_without_labels_the_active_object_is_the_one_in_use():
     scores = found(started(ACTIVE), Scene([("cup", FAR), ("person", PERSON), ("cup", IN_HAND)]))
     assert scores[IN_HAND] > 3 * max(scores[FAR], scores[PERSON])
@@ -232,6 +238,14 @@ def test_fine_tuning_keeps_what_the_new_labels_do_not_speak_of():
     tuned = trained([using("cup", IN_HAND, "hold")] * 4, others, init=first)
     assert found(started(), washed)[washed.labels[0]] < 0.3
     assert found(tuned, washed)[washed.labels[0]] > 0.8
+
+
+def test_a_model_keeps_its_weights_by_name_when_the_classes_are_in_another_order():
+    first, scene = started(), using("cup", IN_HAND, looks_like="riding")
+    for parameter in first.student.parameters():
+        parameter.data += 0.05 * torch.randn_like(parameter)
+    others = Vocabulary(task="hoi", objects=OBJECTS[::-1], verbs=VERBS[::-1], person=3)
+    assert found(started(others, init=first), scene) == pytest.approx(found(first, scene), rel=1e-3)
 
 
 @pytest.mark.parametrize("vocabulary", [PAIRS, ACTIVE], ids=["pairs", "active"])

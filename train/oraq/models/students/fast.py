@@ -12,7 +12,6 @@ import torch
 from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torch.nn.utils import parameters_to_vector
 
 from oraq.box_ops import cxcywh_to_xyxy
 from oraq.config.schema import DetectConfig, OptimizerConfig, Probability
@@ -48,19 +47,20 @@ from oraq_data.vocabulary import Vocabulary
 
 EMBEDDING_LENGTH = 8
 LOOK_FACTOR = 0.1  # of the formula's learning rate: hundreds of a probe's weights move as one
+CLASS_SPREAD = 0.1  # how far the penalty lets the weights that correct a class stray
 NAME_WEIGHT = 0.5  # of language beside the detector, in naming an object
 MISNAMED = 0.1  # the share of a detection that may be of a class that the detector lacks
 
 
 class FastConfig(FeatureStudentConfig, TransformerConfig):
     width: PositiveInt = 64
-    queries: PositiveInt = 32  # pairs
+    queries: PositiveInt = 48  # pairs
     decoder_layers: PositiveInt = 1
     heads: PositiveInt = 2
     feedforward: PositiveInt = 128
     dropout: Probability = 0
     feature_dropout: Probability = 0.5  # on the frozen models' vectors, which are easy to memorise
-    head_penalty: NonNegativeFloat = 100  # on the decoder's heads, beside the formula's
+    head_penalty: NonNegativeFloat = 1000  # on the decoder's heads, beside the formula's
     formula_factor: NonNegativeFloat = 20  # of the learning rate, for the formula's weights
 
 
@@ -198,9 +198,11 @@ class FastStudent(FeatureStudent):
 
     def _penalised(self) -> Tensor:
         """All that adds to the formula's start, each in units of its prior's deviation."""
-        linear = parameters_to_vector(self.parameters_of("formula", "probes"))
-        heads = parameters_to_vector(self.parameters_of("verb_head", "pair_head", "class_shift"))
-        return torch.cat([linear, self.config.head_penalty**0.5 * heads])
+        scale = self.config.head_penalty**0.5
+        weights = self.parameters_of("formula", "probes")
+        heads = [scale * weight for weight in self.parameters_of("verb_head", "pair_head")]
+        classes = [weight / CLASS_SPREAD for weight in self.parameters_of("class_shift")]
+        return torch.cat([weight.flatten() for weight in (*weights, *heads, *classes)])
 
     def parameter_groups(self, optimizer: OptimizerConfig) -> list[ParameterGroup]:
         linear, factor = set(self.parameters_of("formula", "probes")), self.config.formula_factor
