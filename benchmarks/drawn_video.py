@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from oraq_data.vocabulary import Vocabulary
 
 VOCABULARY = Vocabulary(task="hoi", objects=["person", *COLOURS], verbs=list(POSES))
 SECONDS, PAUSE, MARGIN = 8, 0.4, 55
+SCORED = range(200, 220)  # seeds that the tracker's settings were not tried on
 
 
 class Act(NamedTuple):
@@ -144,3 +145,11 @@ def judge(play: Play, frames: Iterable[Frame], events: Sequence[Event]) -> Verdi
 
     found = sum(any(finds(event, act) for event in events) for act in play.acts)
     return Verdict(len(play.walks), kept, len(play.acts), found, len(events))
+
+
+def score_plays(follow: Callable[[Play, int], Verdict], rate: int) -> str:
+    total = Verdict(*np.sum([follow(Play(seed), rate) for seed in SCORED], axis=0))
+    return (
+        f"{rate} frames/s: {total.people_kept} of {total.people} people keep one track; "
+        f"{total.found} of {total.acts} events are found, among {total.events} written"
+    )

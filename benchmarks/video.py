@@ -16,7 +16,7 @@ import psutil
 import torch
 from PIL import Image, ImageOps
 
-from drawn_video import SECONDS, VOCABULARY, Play, Verdict, judge
+from drawn_video import SECONDS, VOCABULARY, Play, Verdict, judge, score_plays
 from oraq.checkpoints.model_file import ModelInfo, save_model
 from oraq.config.recipe import load_config
 from oraq.inference.detector import Detector
@@ -27,9 +27,8 @@ from oraq.models.student import build_student
 from oraq_data.pictures.video_writer import writing_video
 from oraq_data.synthetic.scenes import HEIGHT, WIDTH
 
-FULL_HD, FRAMES, RATE = (1920, 1080), 30, 30
+FULL_HD, RATE, GRAIN = (1920, 1080), 30, 24
 LONG_RATE = 5
-PLAYS = 20
 
 
 def _untrained(recipe: str) -> Path:
@@ -47,13 +46,15 @@ def _untrained(recipe: str) -> Path:
     return path
 
 
-def _pan(photo: Path, path: Path) -> None:
-    width, height = FULL_HD
-    whole = ImageOps.fit(Image.open(photo).convert("RGB"), (width + 4 * FRAMES, height))
+def _pan(photo: Path, path: Path, frames: int) -> None:
+    """With a camera's grain, without which there would be little to decode."""
+    (width, height), rng = FULL_HD, np.random.default_rng(0)
+    whole = np.array(ImageOps.fit(Image.open(photo).convert("RGB"), (width + 4 * frames, height)))
     with writing_video(path, "") as video:
-        for number in range(FRAMES):
-            picture = whole.crop((4 * number, 0, 4 * number + width, height))
-            video.add(picture, number / RATE, (number + 1) / RATE)
+        for number in range(frames):
+            grain = rng.integers(GRAIN, size=(height, width, 1), dtype=np.uint8)
+            pixels = whole[:, 4 * number :][:, :width].clip(max=255 - GRAIN) + grain
+            video.add(Image.fromarray(pixels), number / RATE, (number + 1) / RATE)
 
 
 def overhead(model: Path, path: Path, fps: float | None, draws: bool) -> str:
@@ -82,12 +83,16 @@ def overhead(model: Path, path: Path, fps: float | None, draws: bool) -> str:
 def video_time(hico: Path) -> Iterator[str]:
     threads, path = torch.get_num_threads(), Path("pan.mp4")
     torch.set_num_threads(1)
-    _pan(min((hico / "images/test2015").glob("*.jpg")), path)
-    overhead(_untrained("demo"), path, 2, True)  # for the imports and the fonts
-    model = _untrained("qpic")
-    for fps, draws in ((None, False), (None, True), (2, True)):
-        options = f"{f'--fps {fps}' if fps else 'every frame'}{', drawn' if draws else ''}"
-        yield f"qpic on 1080p, {options}: {overhead(model, path, fps, draws)}"
+    model, photo = _untrained("qpic"), min((hico / "images/test2015").glob("*.jpg"))
+    _pan(photo, path, 2)
+    overhead(_untrained("demo"), path, None, True)  # for the imports and the fonts
+    for frames, fps in ((10, None), (60, 2)):
+        _pan(photo, path, frames)
+        megabits = 8e-6 * path.stat().st_size * RATE / frames
+        for draws in (False, True):
+            options = f"{f'--fps {fps}' if fps else 'every frame'}{', drawn' if draws else ''}"
+            times = overhead(model, path, fps, draws)
+            yield f"qpic on 1080p at {megabits:.0f} Mbit/s, {options}: {times}"
     torch.set_num_threads(threads)
 
 
@@ -119,20 +124,15 @@ def video_memory(_: Path) -> Iterator[str]:
 
 
 def video_events(_: Path) -> Iterator[str]:
-    for rate in (30, 10, 4):
-        verdicts = []
-        for play in map(Play, range(100, 100 + PLAYS)):  # not those that the settings were tried on
-            follower = Follower("play", VOCABULARY, 0.5, None)
-            frames = follower.follow(
-                Detected(number, number / rate, (number + 1) / rate, (WIDTH, HEIGHT), found, None)
-                for number, found in enumerate(play.flickering(rate))
-            )
-            verdicts.append(judge(play, list(frames), follower.finder.events()))
-        total = Verdict(*np.sum(verdicts, axis=0))
-        yield (
-            f"{rate} frames/s: {total.people_kept} of {total.people} people keep one track; "
-            f"{total.found} of {total.acts} events are found, among {total.events} written"
+    def follow(play: Play, rate: int) -> Verdict:
+        follower = Follower("play", VOCABULARY, 0.5, None)
+        frames = follower.follow(
+            Detected(number, number / rate, (number + 1) / rate, (WIDTH, HEIGHT), found, None)
+            for number, found in enumerate(play.flickering(rate))
         )
+        return judge(play, list(frames), follower.finder.events())
+
+    return (score_plays(follow, rate) for rate in (30, 10, 4))
 
 
 ROWS = video_time, video_memory, video_events

@@ -50,7 +50,7 @@ class VideoWriter:
     def _start(self, size: tuple[int, int], lasts: float) -> "VideoStream":
         rate = Fraction(min(max(round(1 / lasts), 1), 120))
         # Without B-frames, a player gets the length right however uneven the times are.
-        options = {"preset": "veryfast", "crf": "23", "bf": "0"}
+        options = {"preset": "superfast", "crf": "23", "bf": "0"}
         stream = self._container.add_stream("libx264", rate, options)
         stream.width, stream.height = size
         stream.pix_fmt = "yuv420p"
