@@ -95,4 +95,4 @@ def test_the_guide(here, monkeypatch):
     monkeypatch.setattr(agreement, "MOST_SCORE_CHANGE", 1)
     export_in_int8(best)
     in_int8 = [n.name for n in onnx.load("int8.onnx").graph.node if n.op_type == "MatMulInteger"]
-    assert {name.split(".")[2] for name in in_int8} == {"detector", "tower"}
+    assert {name.split(".")[2] for name in in_int8} == {"detector"}

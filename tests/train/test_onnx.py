@@ -82,8 +82,8 @@ def test_onnx_runtime_alone_gives_each_students_rows(model, here, capfd):
     oraq("export", model, "--out", "model.onnx")
     assert_the_export_gives_the_rows_of(model)
     assert "W:onnxruntime" not in capfd.readouterr().err  # which would fill a service's log
-    # The runtime's own would round the faintest scores to 0, and so drop their rows.
-    assert "Sigmoid" not in {node.op_type for node in onnx.load("model.onnx").graph.node}
+    # The first drops the faintest rows, and the second makes the runtime warn of a large model.
+    assert not {"Sigmoid", "CastLike"} & {n.op_type for n in network_of("model.onnx").graph.node}
 
     export_in_int8(model)
     exact, rounded = (Detector.load(path)("a.jpg") for path in ("model.onnx", "int8.onnx"))

@@ -109,7 +109,7 @@ def _traced(student: Student, info: ModelInfo, model: Path) -> Any:
     assert program
     # Not its rewriting rules, which take a third of an export's time for what the runtime does too.
     optimizer.inline(program.model)
-    optimizer.fold_constants(program.model)
+    optimizer.fold_constants(program.model, onnx_shape_inference=True)
     optimizer.optimize(program.model, num_iterations=0)
     program.model.metadata_props[METADATA_KEY] = pack_header(info.model_dump())
     for node in program.model.graph:

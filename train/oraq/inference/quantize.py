@@ -1,8 +1,9 @@
 """From a float ONNX model to int8, with ONNX Runtime's tools.
 
 The backbone's convolutions are quantised statically, and stay in int8 from one to the next. The
-linear layers of the backbone, the encoder and an image tower take their ranges from each picture,
-as a transformer's vary widely. Attention, the decoders, the heads and the boxes stay in float.
+linear layers of the backbone and the encoder take their ranges from each picture, as a
+transformer's vary widely. Attention, the decoders, the heads and the boxes stay in float. So does
+a vision-language model, whose answers lie in hundredths of a cosine.
 """
 
 from collections.abc import Collection, Sequence
@@ -21,9 +22,7 @@ from oraq_data.errors import OraqError
 # Without VNNI, a CPU adds two uint8 × int8 products in 16 bits. With `reduce_range` no weight
 # passes 64, so that sum cannot saturate, and the file is right on any CPU.
 WEIGHTS = {"weight_type": quantization.QuantType.QInt8, "per_channel": True, "reduce_range": True}
-# A frozen detector has the first two further down, and the last is a vision-language model's.
-ENCODING_PARTS = {"backbone", "encoder", "tower"}
-POOLING = ".attn_pool."  # the tower's last layers, which cost little, and whose answer must be fine
+ENCODING_PARTS = {"backbone", "encoder"}  # a frozen detector has them further down
 
 
 class _Pictures:
@@ -82,14 +81,6 @@ def _products(nodes: Collection[Any], student: Student) -> list[str]:
     linear = {
         f"student.{name}"
         for name, module in student.named_modules()
-        if type(module) is nn.Linear
-        and not ENCODING_PARTS.isdisjoint(name.split("."))
-        and POOLING not in name
+        if type(module) is nn.Linear and not ENCODING_PARTS.isdisjoint(name.split("."))
     }
-    # A layer of fixed shapes has become a Gemm, which the quantiser turns back and renames.
-    endings = {"MatMul": "", "Gemm": "_MatMul"}
-    return [
-        node.name + endings[node.op_type]
-        for node in nodes
-        if node.op_type in endings and node.name.partition("/")[0] in linear
-    ]
+    return [n.name for n in nodes if n.op_type == "MatMul" and n.name.partition("/")[0] in linear]
