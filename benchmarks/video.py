@@ -27,7 +27,7 @@ from oraq.models.student import build_student
 from oraq_data.pictures.video_writer import writing_video
 from oraq_data.synthetic.scenes import HEIGHT, WIDTH
 
-FULL_HD, RATE, GRAIN = (1920, 1080), 30, 24
+FULL_HD, RATE, GRAIN = (1920, 1080), 30, 14
 LONG_RATE = 5
 
 

@@ -17,7 +17,7 @@ WEAK_SHARE = 0.5  # of the threshold: from here a detection continues a track, b
 MEMORY_SECONDS = 2  # for which a lost track waits
 # The tracker's motion model takes this many steps a second, whatever the video's rate. With more,
 # it follows the boxes' jitter, and loses its way while people hide each other.
-STEPS_A_SECOND = 5
+STEPS_A_SECOND = 2
 TURN_SECONDS = 0.35  # within which a new track may take over from one that was just lost
 BUFFER = 0.1  # boxes are enlarged for matching, so that quick ones still overlap
 # Hands move objects by their own width. With as little, a hidden person's track takes a passer-by.
