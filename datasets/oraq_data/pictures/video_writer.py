@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PIL import Image
 
 from oraq_data.errors import OraqError
@@ -35,7 +36,7 @@ class VideoWriter:
         size = max(2, picture.width // 2 * 2), max(2, picture.height // 2 * 2)
         self._stream = self._stream or self._start(size, until - time)
         even = picture if picture.size == size else picture.crop((0, 0, *size))
-        frame = av.VideoFrame.from_image(even).reformat(
+        frame = av.VideoFrame.from_ndarray(np.asarray(even)).reformat(
             format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG", threads=1
         )
         self._last = max(self._last + 1, round(time * TICKS))
