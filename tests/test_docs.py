@@ -103,7 +103,8 @@ def test_the_own_dataset_example(here):
     first, *_, add_with_card = blocks("own-dataset.md", "sh")
     add, build, train, predict = map(shlex.split, first.splitlines())
     small = tiny_frozen(here / "frozen") | {"epochs": 2, "min_steps": 4}
-    oraq_pipeline(*add[1:], *settings({"settings.fast": small}))
+    # The stand-in's random text vectors would match the mug with any class.
+    oraq_pipeline(*add[1:], *settings({"settings.fast": small, "detector_classes.mug": "cup"}))
     assert "The features of 8 pictures" in run(*build)
     assert "Running the frozen models" not in run(*train)  # it reads the build's
     oraq(*predict[1:])
