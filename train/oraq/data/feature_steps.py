@@ -35,7 +35,8 @@ class CachedFeatures:
     def labels(self, image: int) -> Labels:
         """Normalised, and in the frame of the features, which is the picture as displayed."""
         labels, view = self.dataset.labels.take(self.dataset.rows(image)), self.view(image)
-        corners = labels.boxes.reshape(-1, 2, 2, 2) / np.float32(view.labelled)  # ..., corner, axis
+        size = np.array(view.labelled, dtype=np.float32)
+        corners = labels.boxes.reshape(-1, 2, 2, 2) / size  # [N, box, corner, axis]
         if view.turn in SWAP:
             corners = corners[..., ::-1]
         for axis, orientations in enumerate((MIRROR_X, MIRROR_Y)):
