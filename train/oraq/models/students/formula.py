@@ -1,5 +1,6 @@
 """The `fast` student's formula: a logistic regression that is useful before it has trained."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -12,6 +13,7 @@ IMPOSSIBLE = -30.0  # the logit of padding, and of a verb that its object cannot
 # How far the penalty lets each kind of weight stray: those that all verbs share, and one verb's.
 CUE_SPREAD, LAYOUT_SPREAD, BIAS_SPREAD, EVIDENCE_SPREAD = 0.25, 0.65, 1.2, 0.2
 VERB_SPREAD = 0.6
+FITTED_VERBS = 29
 
 
 class Start(NamedTuple):
@@ -23,6 +25,8 @@ class Start(NamedTuple):
     likenesses: tuple[float, ...]  # in the order of `Language.forward`
     bias_of_language: float  # makes up for the likenesses' mean
     rivals: tuple[float, float, float]
+    # Language shares its belief among the verbs, but a short list makes none of them likelier.
+    few_verbs: float = 0
 
 
 # Rounded from a logistic regression on 419 of COCO's photographs: see docs/results.md.
@@ -33,6 +37,7 @@ INTERACTIONS = Start(
     likenesses=(0.4, 0.5, 0.1, 0.2, 0.1, 0.05, 0.25, 0.05, 0.35, 0.15, 0.15),
     bias_of_language=3.1,
     rivals=(0.75, 0.3, 0.45),
+    few_verbs=0.6,
 )
 ACTIVE_OBJECTS = Start(
     bias=-1.4,
@@ -65,7 +70,10 @@ class Formula(nn.Module):
     def __init__(self, start: Start, verbs: int, language: bool) -> None:
         super().__init__()
         evidence = start.frequencies + (start.likenesses if language else ())
-        bias = start.bias + (start.bias_of_language if language else 0)
+        bias = start.bias
+        if language:
+            fewer = math.log(max(1, FITTED_VERBS / verbs))
+            bias += start.bias_of_language - start.few_verbs * fewer
         # Stored, so that a model keeps the start that it was trained from.
         self.register_buffer("start_cues", torch.tensor([*start.cues, bias]))
         self.register_buffer("start_evidence", torch.tensor(evidence))
