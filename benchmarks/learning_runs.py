@@ -14,115 +14,72 @@ RUNS = Path("runs/learning")
 FIRST_SEED = 42
 HEADLINES = ("role_map", "map", "ap50")
 
-SMALL = "--image-size 384 --batch-size 4"
-ACTIVE = f"{SMALL} --recipe fast --epochs 4 --set runtime.score_every=4"
+FAST, SMALL = "--recipe fast", "--image-size 384 --batch-size 4"
 ALONE = "--set teacher.enabled=false --set stitch.probability=0"
-COSINE = "--set optimizer.drop_at=null --set optimizer.warmup=0.03"
 
 
-class Point(NamedTuple):
-    epoch: float
-    minutes: float  # of training steps, without start-up or scoring
+class Result(NamedTuple):
     score: float
+    minutes: float  # of training steps, without start-up or scoring
 
 
 class Row(NamedTuple):
     title: str
-    dataset: str
-    options: str
+    dataset: str  # may hold {seed}
+    options: str | None  # of `oraq train`; None is the model of `oraq new`
     repeats: int = 1
 
     @property
     def seeds(self) -> range:
         return range(FIRST_SEED, FIRST_SEED + self.repeats)
 
-    def folder(self, seed: int = FIRST_SEED) -> Path:
-        return RUNS / "-".join([self.dataset, re.sub(r"\W", "-", self.title), str(seed)])
+    def dataset_of(self, seed: int) -> str:
+        return self.dataset.format(seed=seed)
 
-    def train(self, seed: int) -> None:
-        if not (self.folder(seed) / "metrics.json").exists():
-            command = f"oraq train --shards manifests/{self.dataset}.json {self.options}"
-            subprocess.run(
-                [*shlex.split(command), "--seed", str(seed), "--out", self.folder(seed)],
-                check=True,
-                env=os.environ | {"OMP_NUM_THREADS": "1"},
-                stdout=subprocess.DEVNULL,
-            )
+    def folder(self, seed: int) -> Path:
+        return RUNS / "-".join([self.dataset_of(seed), re.sub(r"\W", "-", self.title), str(seed)])
 
-    def curve(self, seed: int) -> list[Point]:
-        batch = yaml.safe_load((self.folder(seed) / "config.yaml").read_text())["batch_size"]
-        points, minutes = [], 0.0
-        for entry in map(json.loads, (self.folder(seed) / "log.jsonl").read_text().splitlines()):
-            if speed := entry.get("images_per_second"):
-                minutes += batch / speed / 60
-            if metrics := entry.get("metrics"):
-                score = next(metrics[name] for name in HEADLINES if name in metrics)
-                points.append(Point(entry["epoch"], minutes, score))
-        return points
+    def run(self, seed: int) -> Result:
+        folder, dataset = self.folder(seed), self.dataset_of(seed)
+        shards, metrics = f"--shards manifests/{dataset}.json", folder / "metrics.json"
+        if self.options is None:
+            if not metrics.exists():
+                model = folder / "model.safetensors"
+                _oraq(f"new --dataset data/{dataset}.yaml --out {model}")
+                metrics.write_text(_oraq(f"evaluate {model} {shards} --json"))
+            return Result(_headline(metrics), 0)
+        if not metrics.exists():
+            _oraq(f"train {shards} {self.options} --seed {seed} --out {folder}")
+        batch = yaml.safe_load((folder / "config.yaml").read_text())["batch_size"]
+        log = map(json.loads, (folder / "log.jsonl").read_text().splitlines())
+        speeds = [entry["images_per_second"] for entry in log if "images_per_second" in entry]
+        return Result(_headline(metrics), sum(batch / speed for speed in speeds) / 60)
 
 
-def _variants(dataset: str, options: str, repeats: int, changes: dict[str, str]) -> list[Row]:
-    return [Row(title, dataset, f"{options} {more}", repeats) for title, more in changes.items()]
+def _oraq(arguments: str) -> str:
+    one_core = os.environ | {"OMP_NUM_THREADS": "1"}
+    return subprocess.check_output(["oraq", *shlex.split(arguments)], env=one_core, text=True)
 
 
-UNTRAINED = Row("qpic, untrained", "vcoco", f"{SMALL} --recipe qpic --steps 0")
-FAST = Row("fast", "vcoco", f"{SMALL} --recipe fast --epochs 12 --set runtime.score_every=2", 3)
+def _headline(path: Path) -> float:
+    metrics = json.loads(path.read_text())
+    return float(next(metrics[name] for name in HEADLINES if name in metrics))
+
+
 TABLES = {
-    "interactions": [
-        FAST,
-        Row("fast, one epoch", "vcoco", f"{SMALL} --recipe fast --epochs 1", 3),
-        Row("fast, untrained", "vcoco", f"{SMALL} --recipe fast --steps 0"),
-        UNTRAINED,
-    ],
-    "ablation": _variants(
-        "held-out",
-        f"{SMALL} --recipe fast --epochs 6 --set runtime.score_every=6",
-        3,
-        {
-            "fast": "",
-            "targets of 1": "--set loss.quality=false",
-            "focal loss": "--set loss.focal_gamma=2",
-            "one layer": "--set student.decoder_layers=1",
-            "warm-up and cosine decay": COSINE,
-            "with NMS": "--set detect.nms=0.7",
-            "no training": "--steps 0",
-        },
-    ),
-    "active": [
-        Row("fast", "photos", ACTIVE, 3),
-        Row("fast, untrained", "photos", f"{SMALL} --recipe fast --steps 0"),
-    ],
-    "active-ablation": [
-        *_variants(
-            "held-out-active",
-            ACTIVE,
-            3,
-            {
-                "fast": "",
-                "a new head": "--set student.kind=detr",
-                "fast, one epoch": "--epochs 1",
-                "a new head, one epoch": "--epochs 1 --set student.kind=detr",
-            },
-        ),
-        *_variants(
-            "held-out-active",
-            ACTIVE,
-            1,
-            {
-                "IoU targets": "--set loss.quality=true",
-                "warm-up and cosine decay": COSINE,
-                "no training": "--steps 0",
-            },
-        ),
+    "fast": [
+        Row("419 photographs", "pairs", FAST, 3),
+        Row("50 photographs", "few-{seed}", FAST, 3),
+        Row("no labels", "pairs", None),
+        Row("ten classes renamed", "renamed", FAST, 3),
+        Row("active objects", "active", FAST, 3),
     ],
     "papers": [
+        Row("paired", "pairs", f"{SMALL} --recipe paired --epochs 12", 3),
         Row("doq", "vcoco-light", f"{SMALL} --recipe doq --epochs 12"),
-        *_variants(
-            "photos-light",
-            f"{SMALL} --recipe kad-detr --epochs 4",
-            1,
-            {"kad-detr": "", "no teacher": ALONE, "untrained": "--steps 0"},
-        ),
+        Row("paired", "active", f"{SMALL} --recipe paired --epochs 4", 3),
+        Row("kad-detr", "active-light", f"{SMALL} --recipe kad-detr --epochs 4"),
+        Row("no teacher", "active-light", f"{SMALL} --recipe kad-detr --epochs 4 {ALONE}"),
     ],
     "teacher": [
         Row("QPIC", "demo", ALONE, 3),
