@@ -6,6 +6,9 @@ cannot be traced from those: NMS is a loop, and the size to resize to is a round
 Shapes: Q queries, V verbs, C object classes, K rows.
 """
 
+# ONNX Script turns literals into tensors and gives tensors operators, which its types do not say.
+# mypy: ignore-errors
+
 from onnxscript import BOOL, DOUBLE, FLOAT, INT32, INT64, STRING, UINT8, script
 from onnxscript import opset20 as op
 
