@@ -1,9 +1,9 @@
 """Whether the teacher still helps the papers' students after long training on the drawn datasets.
 
-    python benchmarks/teacher.py FOLDER [--longer N] [--only DATASET]
+    python benchmarks/teacher.py FOLDER [--only DATASET]
 
 Each side tries the same learning rates, keeps the one that is best on a val split, and then trains
-anew at it for N times as long. CCS is off, and each class's priors are random vectors, which tell
+anew at it for much longer. CCS is off, and each class's priors are random vectors, which tell
 the teacher the class and no more. A run that has finished is not made again.
 """
 
@@ -24,13 +24,14 @@ class Trial(NamedTuple):
     student: str
     metric: str
     epochs: int  # of a short run
+    long_epochs: int
     # From scratch, QPIC waits for thousands of steps before its queries find anything, and the
-    # teacher ends that wait. So both sides go on from one model that is past it, as in the paper
-    # they go on from COCO's DETR. DINO has no such wait.
+    # teacher ends that wait. So both sides go on from one model that the teacher began, as in the
+    # paper they go on from COCO's DETR. DINO has no such wait.
     shared_epochs: int
 
 
-TRIALS = (Trial("demo", "qpic", "map", 5, 8), Trial("demo-active", "dino", "ap", 4, 0))
+TRIALS = (Trial("demo", "qpic", "map", 5, 40, 8), Trial("demo-active", "dino", "ap", 4, 16, 0))
 
 
 class Experiment:
@@ -76,7 +77,6 @@ class Experiment:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--longer", type=int, default=8)
     parser.add_argument("--only", choices=[trial.dataset for trial in TRIALS])
     options = parser.parse_args()
     tune_process()
@@ -84,7 +84,7 @@ def main() -> None:
         if options.only in (None, trial.dataset):
             experiment = Experiment(trial, options.folder.absolute())
             for side in SIDES:
-                experiment.run(side, experiment.best_rate(side), options.longer * trial.epochs)
+                experiment.run(side, experiment.best_rate(side), trial.long_epochs)
 
 
 if __name__ == "__main__":
