@@ -213,6 +213,13 @@ def test_a_verb_without_labels_keeps_what_language_knows():
     unlabelled, held = using("cup", IN_HAND, None, washing), using("cup", IN_HAND, "hold", holding)
     model, key = trained([unlabelled, held] * 10), (PERSON, IN_HAND, "cup", "wash")
     assert found(model, unlabelled)[key] > 3 * found(model, held)[key]
+    assert not model.student.formula.verb_cues[VERBS.index("wash")].any()
+
+
+def test_a_short_list_makes_no_verb_likelier():
+    # Language knows neither verb, so it gives each half of its belief.
+    model = started(PAIRS.model_copy(update={"verbs": ["kick", "throw"]}))
+    assert max(found(model, using("cup", IN_HAND)).values()) < 0.5
 
 
 def test_an_object_that_the_detector_lacks_is_learnt_from_its_other_boxes():
