@@ -138,7 +138,7 @@ def test_names_stay_text(here):
     cells = [cell for row in csv.reader(lines, quoting=csv.QUOTE_NONNUMERIC) for cell in row]
     texts = {cell for cell in cells if isinstance(cell, str)}
     assert {"'=1+1", "'+key", r"$\nothing{$", "杯"} <= texts
-    assert not any(text.startswith(tuple("=+-@")) for text in texts)
+    assert not any(part.startswith(tuple("=+-@")) for text in texts for part in text.split(";"))
     assert min(cell for cell in cells if isinstance(cell, float)) < 0  # numbers stay numbers
 
 
