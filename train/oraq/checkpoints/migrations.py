@@ -48,10 +48,6 @@ def was_fast(student: str) -> bool:
 
 def migrate_header(header: dict[str, Any], kind: str, version: int) -> dict[str, Any]:
     if version > 1:
-        recipe = header.get("recipe")
-        if recipe and recipe["base"] == "fast" and was_fast(header["student"]["kind"]):
-            name = "paired" if recipe["name"] == "fast" else recipe["name"]
-            return {**header, "recipe": {**recipe, "name": name, "base": "paired"}}
         return header
     if kind == "model":
         student = migrate_config({"student": header["student"]}, version)["student"]

@@ -17,7 +17,7 @@ from oraq.config.schema import Config as RunConfig
 from oraq.config.schema import LossConfig
 from oraq.losses.criterion import Criterion, Losses
 from oraq.losses.matcher import Matching, hungarian_match, labels_of_queries
-from oraq.models.students.formula import IMPOSSIBLE
+from oraq.models.layers.basic import IMPOSSIBLE
 from oraq.structures import (
     ActivePredictions,
     LabelCounts,

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 PRIOR_BIAS = -math.log(99)  # a sigmoid starts at 0.01
+IMPOSSIBLE = -30.0  # the logit of padding, and of a verb that its object cannot take
 
 
 class Float32Linear(nn.Linear):

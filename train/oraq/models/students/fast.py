@@ -16,7 +16,7 @@ from torch.nn import functional as F
 from oraq.box_ops import cxcywh_to_xyxy
 from oraq.config.schema import DetectConfig, OptimizerConfig, Probability
 from oraq.models.feature_student import Descriptions, Embed, FeatureStudent, FeatureStudentConfig
-from oraq.models.layers.basic import Float32Linear, zero_init
+from oraq.models.layers.basic import IMPOSSIBLE, Float32Linear, zero_init
 from oraq.models.layers.transformer import (
     Decoder,
     DenseAttention,
@@ -29,7 +29,7 @@ from oraq.models.pretrained import Weights, copy_rows_by_name
 from oraq.models.student import ParameterGroup
 from oraq.models.students import pairs as geometry
 from oraq.models.students.counts import frequencies, ruled_out
-from oraq.models.students.formula import IMPOSSIBLE, INTERACTIONS, Evidence, Formula, Start
+from oraq.models.students.formula import INTERACTIONS, Evidence, Formula, Start
 from oraq.models.students.language import Language
 from oraq.models.students.pairs import CUES, FLOOR, LAYOUT, Pairs
 from oraq.models.students.probes import Probes

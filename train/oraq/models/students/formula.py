@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from oraq.models.layers.basic import IMPOSSIBLE
 from oraq.models.students.pairs import LAYOUT
 
-IMPOSSIBLE = -30.0  # the logit of padding, and of a verb that its object cannot take
 # How far the penalty lets each kind of weight stray: those that all verbs share, and one verb's.
 CUE_SPREAD, LAYOUT_SPREAD, BIAS_SPREAD, EVIDENCE_SPREAD = 0.25, 0.65, 1.2, 0.2
 VERB_SPREAD = 0.6
