@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import psutil
 import torch
@@ -138,7 +139,8 @@ def operators(hico: Path) -> Iterator[str]:
     # On a CPU each dropout reads its seed, which is on the host already.
     reads = calls["_local_scalar_dense"] + calls["nonzero"] - calls["randint"]
     yield f"{calls.total():,} calls a step, {reads} host reads beside the matching's"
-    traced = torch._dynamo.explain(bench.trainer.model)(step.micro_batches[0], step.totals)
+    with patch("oraq.hardware._WITHOUT_CUDNN_ATTENTION", nullcontext()):  # it takes a lock
+        traced = torch._dynamo.explain(bench.trainer.model)(step.micro_batches[0], step.totals)
     yield f"{traced.graph_break_count} graph breaks from the pixels to the matching's costs"
     torch._dynamo.reset()
     compile_layers(bench.trainer.model, backend="eager")

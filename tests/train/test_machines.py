@@ -2,6 +2,7 @@
 
 import math
 import tracemalloc
+from contextlib import ExitStack
 
 import pytest
 import torch
@@ -54,6 +55,16 @@ def test_attention_never_goes_to_cudnn():
     assert torch.backends.cuda.cudnn_sdp_enabled()
 
 
+def test_passes_that_overlap_as_threads_do_keep_attention_from_cudnn():
+    first, second = ExitStack(), ExitStack()
+    with second:
+        with first:
+            for stack in (first, second):
+                stack.enter_context(autocast(torch.device("cpu"), bf16=False))
+        assert not torch.backends.cuda.cudnn_sdp_enabled()
+    assert torch.backends.cuda.cudnn_sdp_enabled()
+
+
 def test_a_collectives_error_keeps_its_whole_text(monkeypatch):
     def fail(_):
         raise RuntimeError("NCCL error\nLast error: out of memory")
@@ -101,7 +112,8 @@ def test_a_busy_image_pads_no_other_and_is_bounded(tmp_path):
         (1, MAX_LABELS),
     ]
     assert step.totals.labels == MAX_LABELS + 4
-    oraq("train", "--shards", manifest, "--out", tmp_path / "run", "--steps", 1, *settings(plain))
+    options = "--recipe", "doq", "--out", tmp_path / "run", "--steps", 1
+    oraq("train", "--shards", manifest, *options, *settings(plain))
     assert log_of(tmp_path / "run")[0]["gradient_norm"] > 0
 
 

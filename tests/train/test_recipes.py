@@ -2,9 +2,11 @@ import json
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import downloads
+from oraq import Detector
 from oraq.config.recipe import built_in, load_config
 from oraq.data.dataset import Dataset
 from oraq.engine.request import make_request
@@ -12,6 +14,7 @@ from oraq.engine.setup import labels_beyond_queries
 from oraq_data import card as cards
 from oraq_data.card import load_card
 from oraq_data.errors import OraqError
+from oraq_data.scoring.precision import overlap
 from stand_in import build_stand_in
 from support import TINY, configure, log_of, oraq, run_stages, settings
 
@@ -57,8 +60,20 @@ def test_every_recipe_starts_from_its_real_weights(card, here):
     for recipe in set(recipes_of(load_card(card).task)) - {"kad", "qpic"}:
         small = "--image-size", 32, "--batch-size", 1, "--steps", 1
         oraq("train", "--shards", manifest, "--recipe", recipe, "--out", "run", *small)
-        assert log_of(here / "run")[0]["gradient_norm"] > 0
+        # A frozen DETR may find no pair in a blank picture. The next test gives `fast` a real one.
+        norm = log_of(here / "run")[0]["gradient_norm"]
+        assert norm >= 0 if (recipe, card) == ("fast", "hoia") else norm > 0
         shutil.rmtree("run")
+
+
+def test_fast_finds_a_rider_with_its_real_weights_and_no_labels(test_data, here):
+    oraq("new", "--objects", "horse,cup", "--verbs", "ride,drink", "--out", "new.safetensors")
+    photo = test_data / "data/vcoco-photos/images/val2014/COCO_val2014_000000275392.jpg"
+    detector = Detector.load("new.safetensors", image_size=320)
+    best = detector(photo, min_score=detector.threshold)[0]
+    assert (best.verb, best.object) == ("ride", "horse")
+    labelled = np.array([[139, 91, 339, 465], [67, 113, 302, 625]])
+    assert overlap(np.array([best.human_box, best.object_box]), labelled).min() > 0.5
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@
 
 import os
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from oraq.config.schema import Precision
 from oraq_data.errors import OraqError
@@ -44,14 +44,38 @@ def uses_bf16(precision: Precision, device: torch.device) -> bool:
     return cpu_has_bf16()
 
 
+class _WithoutCudnnAttention:
+    """It takes a second to plan each new shape, and some versions give NaN gradients.
+
+    torch has one switch for all threads, so the last pass to end is the one that puts it back.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._passes, self._was_enabled = threading.Lock(), 0, False
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._passes:
+                self._was_enabled = torch.backends.cuda.cudnn_sdp_enabled()
+                torch.backends.cuda.enable_cudnn_sdp(False)
+            self._passes += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._passes -= 1
+            if not self._passes:
+                torch.backends.cuda.enable_cudnn_sdp(self._was_enabled)
+
+
+_WITHOUT_CUDNN_ATTENTION = _WithoutCudnnAttention()
+
+
 @contextmanager
 def autocast(device: torch.device, bf16: bool) -> Iterator[None]:
     """The precision and the attention kernels of a forward pass."""
-    # cuDNN's attention takes a second to plan each new shape, and some versions give NaN gradients.
-    kernels = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
     # A CUDA graph must not keep casts from before its capture.
     precision = torch.autocast(device.type, torch.bfloat16, enabled=bf16, cache_enabled=False)
-    with sdpa_kernel(kernels), precision:
+    with _WITHOUT_CUDNN_ATTENTION, precision:
         yield
 
 
