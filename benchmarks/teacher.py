@@ -31,7 +31,7 @@ class Trial(NamedTuple):
     shared_epochs: int
 
 
-TRIALS = (Trial("demo", "qpic", "map", 5, 40, 8), Trial("demo-active", "dino", "ap", 4, 16, 0))
+TRIALS = (Trial("demo", "qpic", "map", 5, 40, 8), Trial("demo-active", "dino", "ap", 4, 80, 0))
 
 
 class Experiment:
